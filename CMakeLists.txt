@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(ctrl VERSION 0.1.0 DESCRIPTION "A heterogeneous task runtime" LANGUAGES C CXX)
+
+option(CTRL_BUILD_BENCHMARKS "Build ctrl-bench" ON)
+option(CTRL_BUILD_EXAMPLES "Build the examples" ON)
+option(CTRL_BUILD_TESTS "Build the tests" OFF)
+option(CTRL_WERROR "Treat warnings as errors" OFF)
+set(CTRL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+include(cmake/Settings.cmake)
+
+add_subdirectory(src)
+add_subdirectory(backends)
+if(CTRL_BUILD_BENCHMARKS)
+  add_subdirectory(kernels)
+  add_subdirectory(benchmarks)
+endif()
+if(CTRL_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(CTRL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(cmake/Install.cmake)

@@ -1,0 +1,62 @@
+# What every target of this project is built with.
+
+include(GNUInstallDirs)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# Kernels must be fast under the plain -O2 that users build with.
+string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
+if(CTRL_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
+endif()
+if(CTRL_SANITIZE)
+  add_compile_options(-fsanitize=${CTRL_SANITIZE} -fno-sanitize-recover=all -g1
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CTRL_SANITIZE})
+endif()
+
+# The build tree has the installed layout, and both can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_path(BOOST_HEADERS boost/preprocessor.hpp REQUIRED)
+
+# What users compile kernels with. The CMake target and the pkg-config file both supply these.
+set(CTRL_USER_FLAGS -fno-math-errno)
+
+# The public headers alone: all that a plugin needs.
+add_library(ctrl_headers INTERFACE)
+add_library(ctrl::headers ALIAS ctrl_headers)
+set_target_properties(ctrl_headers PROPERTIES EXPORT_NAME headers)
+target_include_directories(ctrl_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(ctrl_headers SYSTEM INTERFACE ${BOOST_HEADERS})
+
+# A backend that libctrl loads on first need, from the folder ctrl/ beside itself.
+function(ctrl_add_plugin name)
+  add_library(ctrl-${name} MODULE ${ARGN})
+  target_link_libraries(ctrl-${name} PRIVATE ctrl::headers)
+  set_target_properties(ctrl-${name} PROPERTIES
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ctrl)
+  install(TARGETS ctrl-${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/ctrl)
+endfunction()

@@ -1,0 +1,162 @@
+// The interface that a backend implements. A backend knows nothing of dependencies: the core gives
+// a lane only commands that may run as soon as the lane's earlier ones have.
+//
+// A plugin is a shared library named libctrl-NAME.so that uses CTRL_BACKEND once. It needs this
+// header alone, and links nothing of libctrl. Its devices are opened as NAME:0, NAME:1 and so on.
+#pragma once
+
+#include <ctrl/tile.h>
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace ctrl::backend {
+
+// The core refuses a plugin that was built for another version of this interface.
+inline constexpr int interface_version = 1;
+
+// How any method fails. CTRL_ERROR_DEVICE_LOST ends the device; another status fails one request.
+class __attribute__((visibility("default"))) Error : public std::runtime_error {
+  public:
+    Error(CtrlStatus status, const std::string &cause) : runtime_error(cause), status_(status) {}
+    [[nodiscard]] CtrlStatus status() const noexcept { return status_; }
+
+  private:
+    CtrlStatus status_;
+};
+
+// The base of every object that crosses the interface.
+class Object {
+  public:
+    Object() = default;
+    Object(const Object &) = delete;
+    Object &operator=(const Object &) = delete;
+    virtual ~Object() = default;
+};
+
+struct DeviceInfo {
+    std::string model;
+    std::size_t memory = 0;
+    int units = 0;
+    int platform = 0; // what Ctrl_Create's `extra` selects
+    // "auto" takes a backend's fastest device. 0 for one that is no better than the CPU backend.
+    double peak_gflops = 0;
+    bool emulator = false;
+    // Kernels work on the host's images, through Device::pin, and nothing is ever copied.
+    bool shares_host_memory = false;
+    int compute_lanes = 1;
+    std::vector<CtrlKind> kinds; // those that it runs, the most specific first
+};
+
+// Memory that a device can reach. It is destroyed on any thread, once no command uses it.
+class Buffer : public Object {
+  public:
+    // Where kernels see it; null if the device's memory has no addresses.
+    [[nodiscard]] virtual std::byte *address() const = 0;
+};
+
+// A box of bytes to copy: `rows` runs of `width` bytes. Neither is 0, and no pitch is below
+// `width`.
+struct Rect {
+    struct Side {
+        std::size_t offset, pitch;
+    };
+    std::size_t width, rows;
+    Side from, to;
+};
+
+// An implementation that is ready to be launched on one device.
+class Kernel : public Object {};
+
+// One launch. It is valid until the fence after it has passed.
+struct Launch {
+    // May be empty only if the kernel has reductions, which must then be given their identities.
+    Ctrl_Thread threads;
+    // Laid out as the prototype says. A tile's data is its buffer's address plus a byte offset.
+    const std::byte *arguments;
+    // For each parameter: the buffer that holds the tile, or null for a value.
+    std::span<Buffer *const> buffers;
+
+    [[nodiscard]] CtrlTile tile(const CtrlParameter &parameter) const {
+        CtrlTile result;
+        std::memcpy(&result, arguments + parameter.offset, sizeof result);
+        return result;
+    }
+};
+
+// An in-order queue of commands. One thread of the core makes all of a device's lanes and is the
+// only one to call them; no call should wait for the device.
+class Lane : public Object {
+  public:
+    virtual void upload(Buffer &to, const std::byte *from, const Rect &rect) = 0;
+    virtual void download(std::byte *to, Buffer &from, const Rect &rect) = 0;
+    // `from` belongs to a device for which this one's `reaches` is true.
+    virtual void copy(Buffer &to, Buffer &from, const Rect &rect) = 0;
+    virtual void zero(Buffer &to, const Rect &rect) = 0;
+    virtual void launch(Kernel &kernel, const Launch &launch) = 0;
+
+    // Marks the end of the commands so far, which must then run with no further call.
+    virtual void fence() = 0;
+    // Whether the oldest fence has passed; if so it is forgotten. Any error here loses the device.
+    virtual bool poll() = 0;
+
+    // What Ctrl_Stream() gives a library kernel. The core calls those itself, on the lane's thread.
+    virtual void *stream() { return nullptr; }
+};
+
+// Any thread may call these, and several at once.
+class Device : public Object {
+  public:
+    // At least one byte. The core keeps freed buffers for reuse, so a backend needs no pool.
+    virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+
+    // Lets the device reach host memory directly while the result lives; null if it cannot. A
+    // device that shares the host's memory must not return null.
+    virtual std::unique_ptr<Buffer> pin(std::byte * /*host*/, std::size_t /*bytes*/) { return {}; }
+
+    // Host memory through which the core passes what is not pinned; null if there is no need.
+    virtual std::unique_ptr<Buffer> allocate_staging(std::size_t /*bytes*/) { return {}; }
+
+    // Called once for an implementation, on the thread that first launches it, but not for library
+    // kinds. The descriptors outlive the launches.
+    virtual std::unique_ptr<Kernel> prepare(const CtrlPrototype &prototype,
+                                            const CtrlImplementation &implementation) = 0;
+
+    virtual std::unique_ptr<Lane> open_lane() = 0;
+
+    // Whether Lane::copy can read the buffers of `peer`, a device of the same backend.
+    virtual bool reaches(Device & /*peer*/) { return false; }
+};
+
+class Backend : public Object {
+  public:
+    // Throws if there is no device, with the reason that `ctrl devices` shows.
+    virtual std::vector<DeviceInfo> enumerate() = 0;
+    // Called at most once for each index that succeeds. A device lives until the process ends.
+    virtual std::unique_ptr<Device> open(int index) = 0;
+};
+
+// What the core lends a backend. It lives until the process ends.
+struct Host {
+    // The CPU backend's device. Its lanes run each command before they return, on any buffer whose
+    // address is host memory.
+    Device &cpu;
+};
+
+} // namespace ctrl::backend
+
+// Makes a shared library a plugin. `Type` is a Backend whose constructor takes a `const Host &`.
+#define CTRL_BACKEND(Type)                                                                \
+    CTRL_API int ctrl_backend_version() {                                                 \
+        return ctrl::backend::interface_version;                                          \
+    }                                                                                     \
+    CTRL_API void ctrl_backend_create(const ctrl::backend::Host &host,                    \
+                                      std::unique_ptr<ctrl::backend::Backend> &backend) { \
+        backend = std::make_unique<Type>(host);                                           \
+    }                                                                                     \
+    CTRL_SEMICOLON

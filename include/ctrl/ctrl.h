@@ -1,0 +1,14 @@
+/* libctrl: write a kernel once, and run it on any device. This is the one header to include. */
+#ifndef CTRL_CTRL_H
+#define CTRL_CTRL_H
+
+#include <ctrl/controller.h>
+#include <ctrl/error.h>
+#include <ctrl/host_task.h>
+#include <ctrl/kernel.h>
+#include <ctrl/library.h>
+#include <ctrl/shape.h>
+#include <ctrl/tile.h>
+#include <ctrl/transfer.h>
+
+#endif

@@ -1,0 +1,118 @@
+/* Tiles: arrays of one to four dimensions whose data the runtime moves, and views of them. */
+#ifndef CTRL_TILE_H
+#define CTRL_TILE_H
+
+#include <ctrl/controller.h>
+#include <ctrl/detail/declarations.h>
+
+/* All of a tile's handle but its typed pointer. */
+typedef struct CtrlView {
+    int64_t card[CTRL_MAX_RANK]; /* 1 past the rank */
+    /* In elements. stride[3] is always the innermost dimension's, whatever the rank. */
+    int64_t stride[CTRL_MAX_RANK];
+    int64_t last; /* the offset of the last element; 0 if there is none */
+    /* In plain host code, *guard - key is 0 while the host may write the whole tile, and 1 while
+     * it may read it. In a task, guard is NULL and key is the parameter's role. */
+    const uint32_t *guard;
+    uint32_t key;
+    int32_t rank;
+} CtrlView;
+
+/* A tile of any element type. Every HitTile_T has this layout. */
+typedef struct CtrlTile {
+    void *data;
+    CtrlView view;
+} CtrlTile;
+
+/* Declares HitTile_T and KHitTile_T. T is one word: give `unsigned char` a typedef.
+ *
+ * On the host the three pointers are one. A device's compiler gets a struct in which they differ:
+ * hit() goes through `data`, hitGet() through `ctrl_source`, ctrl_reduce() through `ctrl_partial`.
+ */
+#define Ctrl_NewType(T)                                                          \
+    typedef T CtrlElement_HitTile_##T;                                           \
+    typedef struct HitTile_##T {                                                 \
+        __extension__ union {                                                    \
+            CtrlElement_HitTile_##T *data;                                       \
+            CtrlElement_HitTile_##T const *ctrl_source;                          \
+            CtrlElement_HitTile_##T *ctrl_partial;                               \
+        };                                                                       \
+        CtrlView view;                                                           \
+    } HitTile_##T, KHitTile_##T;                                                 \
+    CTRL_INLINE HitTile_##T ctrl_typed_##T(CtrlTile tile) {                      \
+        HitTile_##T typed = {{(CtrlElement_HitTile_##T *)tile.data}, tile.view}; \
+        return typed;                                                            \
+    }                                                                            \
+    CTRL_INLINE CtrlTile ctrl_untyped_##T(HitTile_##T typed) {                   \
+        CtrlTile tile = {typed.data, typed.view};                                \
+        return tile;                                                             \
+    }                                                                            \
+    CTRL_INLINE void *ctrl_address_##T(CtrlElement_HitTile_##T *data) {          \
+        return data;                                                             \
+    }                                                                            \
+    static const CtrlType ctrl_type_##T = CTRL_DESCRIBE_TYPE(#T, T);             \
+    CTRL_RECORD(&ctrl_type_##T, CTRL_NULL, false)
+
+/* A dense tile that reads as zeros. After an error its data is NULL. */
+#define Ctrl_Alloc(ctrl, T, shape) \
+    ctrl_typed_##T(ctrl_tile_alloc(CTRL_HERE, ctrl, &ctrl_type_##T, shape))
+#define hitNewTile(T, shape) ctrl_typed_##T(ctrl_tile_new(CTRL_HERE, &ctrl_type_##T, shape))
+
+/* A tile over the user's memory. */
+#define Ctrl_Wrap(T, pointer, shape) \
+    ctrl_typed_##T(ctrl_tile_wrap(CTRL_HERE, &ctrl_type_##T, ctrl_address_##T(pointer), shape))
+
+/* A view, indexed from 0, that shares its parent's data. It needs no freeing. */
+#define Ctrl_Select(T, tile, shape) \
+    ctrl_typed_##T(ctrl_tile_select(CTRL_HERE, &ctrl_type_##T, ctrl_untyped_##T(tile), shape))
+
+/* An element, as an lvalue. One index into a dense tile of any rank counts its elements in order.
+ * These macros evaluate `t` more than once, and each index once. */
+#define hit(t, ...) ((t).data[(CTRL_GUARD(t, 0), CTRL_OFFSET(t, __VA_ARGS__))])
+
+/* An element's value. In plain host code it keeps the device copies valid. */
+#define hitGet(t, ...) ((t).ctrl_source[(CTRL_GUARD(t, 1), CTRL_OFFSET(t, __VA_ARGS__))])
+
+#define hit_tileDimCard(t, dim) ((t).view.card[dim])
+#define hit_tileStride(t, dim) ((t).view.stride[dim])
+#define hit_tileData(t) (CTRL_GUARD(t, 0), (t).data)
+
+/* The rest serves the macros above. */
+
+CTRL_API CtrlTile ctrl_tile_new(CtrlSite site, const CtrlType *type, HitShape shape);
+CTRL_API CtrlTile ctrl_tile_alloc(CtrlSite site, PCtrl ctrl, const CtrlType *type, HitShape shape);
+CTRL_API CtrlTile ctrl_tile_wrap(CtrlSite site, const CtrlType *type, void *data, HitShape shape);
+CTRL_API CtrlTile ctrl_tile_select(CtrlSite site, const CtrlType *type, CtrlTile parent,
+                                   HitShape shape);
+
+/* Waits, fetches, and gives the host the tile. Every error here is fatal. */
+CTRL_API bool ctrl_take(const void *data, CtrlView view, bool read_only, const char *file, int line)
+    __attribute__((cold));
+
+/* What hit() expands to is also compiled for devices, where these functions are macros. */
+CTRL_INLINE bool ctrl_closed(const uint32_t *guard, uint32_t key, uint32_t read_only) {
+    return guard && __builtin_expect(__atomic_load_n(guard, __ATOMIC_ACQUIRE) - key > read_only, 0);
+}
+
+CTRL_INLINE int64_t ctrl_offset(CTRL_UNUSED int64_t last, int64_t offset) {
+    return offset;
+}
+
+CTRL_INLINE int64_t ctrl_scale(int64_t index, int64_t stride) {
+    return index * stride;
+}
+
+#define CTRL_GUARD(t, read_only)                                   \
+    (void)(ctrl_closed((t).view.guard, (t).view.key, read_only) && \
+           ctrl_take((t).data, (t).view, read_only, __FILE__, __LINE__))
+
+#define CTRL_OFFSET(t, ...) \
+    ctrl_offset((t).view.last, BOOST_PP_OVERLOAD(CTRL_OFFSET_, __VA_ARGS__)(t, __VA_ARGS__))
+#define CTRL_TERM(t, dim, i) ctrl_scale(i, (t).view.stride[dim])
+#define CTRL_OFFSET_1(t, i) CTRL_TERM(t, 3, i)
+#define CTRL_OFFSET_2(t, i, j) CTRL_TERM(t, 0, i) + CTRL_TERM(t, 3, j)
+#define CTRL_OFFSET_3(t, i, j, k) CTRL_TERM(t, 0, i) + CTRL_TERM(t, 1, j) + CTRL_TERM(t, 3, k)
+#define CTRL_OFFSET_4(t, i, j, k, l) \
+    CTRL_TERM(t, 0, i) + CTRL_TERM(t, 1, j) + CTRL_TERM(t, 2, k) + CTRL_TERM(t, 3, l)
+
+#endif
