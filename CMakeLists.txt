@@ -10,6 +10,7 @@ set(CTRL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize="
 include(cmake/Settings.cmake)
 
 add_subdirectory(src)
+add_subdirectory(src/cli)
 add_subdirectory(backends)
 if(CTRL_BUILD_BENCHMARKS)
   add_subdirectory(kernels)
