@@ -1,0 +1,53 @@
+#include "application.hpp"
+
+#include <apps/common/output_file.hpp>
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace bench {
+
+Application::Application(CommandLine &line) {
+    line.text("--device", device, "A name from `ctrl devices`, or auto");
+    line.choice("--policy", policy, {"sync", "async"}, "Whether requests overlap");
+    line.flag("--verify", verify, "Check the result against a serial reference");
+    line.flag("--json", json, "Print the report as one JSON object");
+}
+
+OpenControllers Application::open() const {
+    return {device, policy == "sync" ? CTRL_POLICY_SYNC : CTRL_POLICY_ASYNC};
+}
+
+void Application::claim_output(const std::string &path) {
+    if (!is_standard_output(path))
+        return;
+    if (json || data_on_standard_output)
+        throw std::runtime_error(
+            fmt::format("'{}' and {} would both go to standard output; name a file instead", path,
+                        json ? "the report of --json" : "another output"));
+    data_on_standard_output = true;
+}
+
+Report Application::report(const Controllers &ctrl, double seconds) const {
+    Report report;
+    report.add("device", Ctrl_Device(ctrl.device).name);
+    report.add("policy", policy);
+    report.add("seconds", seconds);
+    report.add("verified", verify);
+    return report;
+}
+
+void Application::print(const Report &report) const {
+    report.print(json, data_on_standard_output ? stderr : stdout);
+}
+
+void require_memory(const Controllers &ctrl, double bytes, const std::string &what) {
+    const double memory = Ctrl_Device(ctrl.host).memory;
+    if (bytes > memory)
+        throw std::runtime_error(
+            fmt::format("{} needs {:.1f} GiB of memory, and the host has {:.1f}", what,
+                        bytes / 0x1p30, memory / 0x1p30));
+}
+
+} // namespace bench

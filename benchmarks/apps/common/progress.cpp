@@ -1,0 +1,28 @@
+#include "progress.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace bench {
+
+Progress::Progress(std::string label, int64_t total)
+    : label_(std::move(label)), total_(total), visible_(isatty(STDERR_FILENO)) {}
+
+Progress::~Progress() {
+    if (drawn_)
+        std::fputs("\r\33[K", stderr);
+}
+
+void Progress::advance(int64_t amount) {
+    done_ += amount;
+    if (!visible_ || clock_.seconds() < next_drawing_)
+        return;
+    const std::string total = total_ >= done_ ? fmt::format(" of {}", total_) : "";
+    std::fputs(fmt::format("\r{} {}{} \33[K", label_, done_, total).c_str(), stderr);
+    next_drawing_ = clock_.seconds() + 0.1;
+    drawn_ = true;
+}
+
+} // namespace bench

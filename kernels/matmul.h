@@ -1,0 +1,22 @@
+/* The matrix product c = a b in float32, with a thread for each element of c. */
+#ifndef CTRL_KERNELS_MATMUL_H
+#define CTRL_KERNELS_MATMUL_H
+
+#include <kernels/types.h>
+
+#define MATMUL_PROTO(name, ...)                                                              \
+    CTRL_KERNEL_PROTO(name, __VA_ARGS__, 3, IN, HitTile_float, a, IN, HitTile_float, b, OUT, \
+                      HitTile_float, c)
+
+/* The library kinds need a stride of 1 along each row. */
+#ifdef CTRL_KERNELS_HAVE_CUBLAS
+MATMUL_PROTO(matmul, 4, GENERIC, GPU, CPULIB, CUDALIB);
+#else
+MATMUL_PROTO(matmul, 3, GENERIC, GPU, CPULIB);
+#endif
+
+/* One kind each, so that it can run where the runtime would choose a more specific one. */
+MATMUL_PROTO(matmul_generic, 1, GENERIC);
+MATMUL_PROTO(matmul_gpu, 1, GPU);
+
+#endif
