@@ -1,0 +1,10 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+ctrl_add_installed_test(docs test_docs)
+
+if(CTRL_BUILD_EXAMPLES)
+  get_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/examples PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(example ${examples})
+    string(REPLACE ctrl- "" name ${example})
+    ctrl_register_test(${name} COMMAND ${example})
+  endforeach()
+endif()
