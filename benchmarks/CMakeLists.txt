@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+# Static if possible: compute nodes often lack image libraries.
+find_library(PNG_LIBRARY NAMES libpng.a png)
+find_package(PNG REQUIRED)
 
 # The applications, their inputs, file formats and references. Include them as <apps/...>.
 add_library(ctrl_apps STATIC
@@ -22,7 +24,7 @@ add_library(ctrl_apps STATIC
   apps/sobel/sobel.cpp
   apps/sobel/y4m.cpp)
 target_include_directories(ctrl_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ctrl_apps PUBLIC ctrl_kernels fmt::fmt PRIVATE PkgConfig::PNG)
+target_link_libraries(ctrl_apps PUBLIC ctrl_kernels fmt::fmt PRIVATE PNG::PNG)
 # GCC vectorises the reference's product only at -O3.
 set_source_files_properties(apps/matpow/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -6,6 +6,10 @@ function(ctrl_use_test_flags target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 endfunction()
 
+# Not beside the real plugins, so that only a test that asks for the mock sees its devices.
+set(CTRL_MOCK_FOLDER ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ctrl-mock)
+
+add_subdirectory(mock_backend)
 add_subdirectory(support)
 
 # ctrl_register_test(NAME COMMAND command... [LABELS label...] [TIMEOUT seconds])
@@ -42,3 +46,12 @@ function(ctrl_add_test name)
                      TIMEOUT ${arg_TIMEOUT})
 endfunction()
 
+add_subdirectory(conformance)
+add_subdirectory(process)
+add_subdirectory(random)
+add_subdirectory(packaging)
+if(CTRL_BUILD_BENCHMARKS)
+  add_subdirectory(apps)
+endif()
+add_subdirectory(docs)
+add_subdirectory(macros)

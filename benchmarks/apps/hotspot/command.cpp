@@ -28,6 +28,11 @@ struct Options {
     std::string temp, power, output, image;
 };
 
+bool same_path(const std::string &a, const std::string &b) {
+    using std::filesystem::absolute;
+    return absolute(a).lexically_normal() == absolute(b).lexically_normal();
+}
+
 Options parse(CommandLine &line) {
     Options options;
     line.integer("--rows", options.rows, 1, 1'000'000, "Rows of the grid");
@@ -44,7 +49,8 @@ Options parse(CommandLine &line) {
     line.parse();
     if (options.temp == "-" && options.power == "-")
         throw std::runtime_error("--temp and --power cannot both be standard input");
-    if (!options.image.empty() && options.image == options.output)
+    if (!options.image.empty() && !options.output.empty() &&
+        same_path(options.image, options.output))
         throw std::runtime_error("--output and --image name the same file");
     return options;
 }
