@@ -42,7 +42,8 @@ find_package(fmt REQUIRED)
 find_path(BOOST_HEADERS boost/preprocessor.hpp REQUIRED)
 
 # What users compile kernels with. The CMake target and the pkg-config file both supply these.
-set(CTRL_USER_FLAGS -fno-math-errno)
+# With errno or traps to keep, gcc vectorises neither sqrt nor floating-point work under a condition.
+set(CTRL_USER_FLAGS -fno-math-errno -fno-trapping-math)
 
 # The public headers alone: all that a plugin needs.
 add_library(ctrl_headers INTERFACE)
@@ -50,7 +51,7 @@ add_library(ctrl::headers ALIAS ctrl_headers)
 set_target_properties(ctrl_headers PROPERTIES EXPORT_NAME headers)
 target_include_directories(ctrl_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(ctrl_headers SYSTEM INTERFACE ${BOOST_HEADERS})
+target_include_directories(ctrl_headers SYSTEM INTERFACE $<BUILD_INTERFACE:${BOOST_HEADERS}>)
 
 # A backend that libctrl loads on first need, from the folder ctrl/ beside itself.
 function(ctrl_add_plugin name)

@@ -1,13 +1,54 @@
-/* The loop nest that runs a GENERIC or CPU body over one block of threads. */
+/* The loop nest that runs a GENERIC or CPU body over one block of threads.
+ *
+ * Every kernel has a plain nest that takes any block. An optimised build adds a fast nest for each
+ * instruction set, for blocks that are dense and distinct. It cuts each row into two margins and an
+ * interior, where the compiler is told that a thread's neighbours exist: the body's border tests
+ * then fold away, and what would be gathers become plain vector loads.
+ *
+ * A copy of the body for every rank and for every value that might be the border would take too
+ * long to compile, so both are guessed from the body's text, by searches that the compiler folds.
+ * What a guess implies is checked at run time: a wrong one costs speed and nothing else. */
 #ifndef CTRL_DETAIL_CPU_LOOP_H
 #define CTRL_DETAIL_CPU_LOOP_H
 
 #include <ctrl/detail/prototype.h>
 
+#include <boost/preprocessor/seq/for_each_i.hpp>
+
 #define CTRL_CPU_BODY CTRL_INLINE
+#define CTRL_MENTIONS(text, word) (__builtin_strstr(text, word) != CTRL_NULL)
+
+/* The dimension of the innermost loop: the last one that the body reads. */
+#define CTRL_INNER_DIMENSION(text)           \
+    (CTRL_MENTIONS(text, "threadId.z")   ? 2 \
+     : CTRL_MENTIONS(text, "threadId.y") ? 1 \
+     : CTRL_MENTIONS(text, "threadId.x") ? 0 \
+     : CTRL_MENTIONS(text, ".z")         ? 2 \
+                                         : CTRL_MENTIONS(text, ".y"))
+
+CTRL_INLINE int64_t ctrl_component(CtrlIndex index, int dimension) {
+    return dimension == 0 ? index.x : dimension == 1 ? index.y : index.z;
+}
+
+/* The index whose `inner` component is `column`, and whose others are `plane` and `row`. */
+CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int64_t column) {
+    CtrlIndex id = {inner == 0 ? column : plane,
+                    inner == 0   ? plane
+                    : inner == 1 ? column
+                                 : row,
+                    inner == 2 ? column : row};
+    return id;
+}
+
+#define CTRL_FOR_ROWS(T, block, inner) \
+    CTRL_FOR(T, plane, block, (inner) == 0) CTRL_FOR(T, row, block, 2 - (inner) / 2)
+#define CTRL_FOR(T, index, block, dimension)                    \
+    for (T index = (T)ctrl_component((block).begin, dimension); \
+         index < (T)ctrl_component((block).end, dimension); index++)
 
 /* In the prototype: ctrl_call_NAME runs one thread. `ctrl_slot` picks its accumulators. */
 #define CTRL_CPU_PROTOTYPE(name, parameters)                                            \
+    enum { ctrl_reduces_##name = 0 CTRL_EACH(CTRL_CPU_REDUCES, ~, parameters) };        \
     CTRL_INLINE void ctrl_call_##name(                                                  \
         CtrlBody_##name *ctrl_body, CTRL_UNUSED const CtrlArguments_##name *ctrl_block, \
         CtrlIndex ctrl_id, CtrlIndex ctrl_count, CTRL_UNUSED int64_t ctrl_slot,         \
@@ -15,7 +56,9 @@
         CTRL_EACH(CTRL_AS_LOCAL, ctrl_block, parameters)                                \
         CTRL_EACH(CTRL_CPU_BIND, ~, parameters)                                         \
         ctrl_body(ctrl_id, ctrl_count CTRL_EACH(CTRL_AS_NAME, ~, parameters));          \
-    }
+    }                                                                                   \
+    CTRL_CPU_FAST_PROTOTYPE(name, parameters)
+#define CTRL_CPU_REDUCES(unused, role, type, name) | (CTRL_ROLE_##role >= CTRL_ROLE_REDUCE_SUM)
 #define CTRL_CPU_BIND(unused, role, type, name) \
     CTRL_BY_ROLE(role, BOOST_PP_EAT, CTRL_CPU_BIND_TILE)(role, name)
 #define CTRL_CPU_BIND_TILE(role, name)            \
@@ -25,19 +68,248 @@
         (name).data += ctrl_slot;
 
 /* In the definition: ctrl_run_NAME_KIND. */
-#define CTRL_CPU_LOOPS(name, kind)                                                               \
-    static void ctrl_run_##name##_##kind(const void *arguments, const CtrlBlock *given) {        \
-        const CtrlArguments_##name local = *(const CtrlArguments_##name *)arguments;             \
-        const CtrlBlock block = *given;                                                          \
-        CtrlIndex id;                                                                            \
-        for (id.x = block.begin.x; id.x < block.end.x; id.x++)                                   \
-            for (id.y = block.begin.y; id.y < block.end.y; id.y++)                               \
-                for (id.z = block.begin.z; id.z < block.end.z; id.z++)                           \
-                    ctrl_call_##name(ctrl_body_##name##_##kind, &local, id, block.threads.count, \
-                                     block.threads.rank == 1   ? id.x - block.begin.x            \
-                                     : block.threads.rank == 2 ? id.y - block.begin.y            \
-                                                               : id.z - block.begin.z,           \
-                                     false);                                                     \
+#define CTRL_CPU_LOOPS(name, kind, parameters, body) \
+    CTRL_CPU_NESTS(name, name##_##kind, parameters, CTRL_TEXT body)
+#define CTRL_CPU_NESTS(name, stem, parameters, text)                                           \
+    CTRL_CPU_FAST_NESTS(name, stem, parameters, text)                                          \
+    CTRL_CPU_TUNED static void ctrl_run_##stem(const void *given, const CtrlBlock *bounds) {   \
+        const int inner = CTRL_INNER_DIMENSION(text);                                          \
+        CTRL_CPU_DISPATCH(name, stem, parameters)                                              \
+        const CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given;           \
+        const CtrlBlock block = *bounds;                                                       \
+        const int last = block.threads.rank - 1;                                               \
+        CTRL_FOR_ROWS(int64_t, block, inner) {                                                 \
+            CTRL_FOR(int64_t, column, block, inner) {                                          \
+                const CtrlIndex id = ctrl_thread_at(inner, plane, row, column);                \
+                ctrl_call_##name(ctrl_body_##stem, &arguments, id, block.threads.count,        \
+                                 ctrl_component(id, last) - ctrl_component(block.begin, last), \
+                                 false);                                                       \
+            }                                                                                  \
+        }                                                                                      \
     }
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define CTRL_SANITIZED
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define CTRL_SANITIZED
+#endif
+
+/* Nothing is vectorised in these builds, so more nests would only take time to compile. */
+#if !defined(__OPTIMIZE__) || defined(CTRL_SANITIZED)
+
+#define CTRL_CPU_TUNED
+#define CTRL_CPU_FAST_PROTOTYPE(name, parameters)
+#define CTRL_CPU_FAST_NESTS(name, stem, parameters, text)
+#define CTRL_CPU_DISPATCH(name, stem, parameters)
+
+#else
+
+/* gcc's -O2 leaves loops of unknown length scalar. CTRL_ASSUME needs finite-loops. */
+#ifdef __clang__
+#define CTRL_CPU_TUNED
+#else
+#define CTRL_CPU_TUNED __attribute__((optimize("O3", "finite-loops")))
+#endif
+
+/* CTRL_EACH_ISA(macro, ...) expands macro(suffix, attributes, is_present, ...), the best first. */
+#if defined(__x86_64__) && !defined(__AVX512BW__)
+#define CTRL_EACH_ISA(macro, ...)                                                         \
+    macro(avx512, __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi2"))), \
+          __builtin_cpu_supports("avx512bw"), __VA_ARGS__)                                \
+        macro(avx2, __attribute__((target("avx2,fma"))),                                  \
+              __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"), __VA_ARGS__)
+#else
+#define CTRL_EACH_ISA(macro, ...) macro(native, , true, __VA_ARGS__)
+#endif
+
+/* Threads this near an end of their row are not in its interior. */
+#define CTRL_MARGIN 2
+
+/* gcc keeps a branch to __builtin_unreachable() until after it has vectorised, and so does not
+ * vectorise. An empty loop states the same fact, and is deleted early for being finite. */
+#ifdef __clang__
+#define CTRL_ASSUME(fact) __builtin_assume(fact)
+#else
+#define CTRL_ASSUME(fact)                    \
+    for (const bool holds = (fact); !holds;) \
+    continue
+#endif
+
+/* Says that `index` is at least `reach` from both ends, in each form that a body may ask it, with
+ * both widths of integer: a compiler matches such facts far more surely than it derives them. */
+#define CTRL_ASSUME_INSIDE(index, count, reach)               \
+    CTRL_ASSUME_INSIDE_AS((int)(index), (int)(count), reach); \
+    CTRL_ASSUME_INSIDE_AS((int64_t)(index), (int64_t)(count), reach)
+#define CTRL_ASSUME_INSIDE_AS(index, count, reach) \
+    CTRL_ASSUME(index >= reach);                   \
+    CTRL_ASSUME(index != count - reach);           \
+    CTRL_ASSUME(index < count - reach);            \
+    CTRL_ASSUME(index + reach < count);            \
+    CTRL_ASSUME(index + (reach - 1) < count - 1);  \
+    CTRL_ASSUME(index + (reach - 1) < count)
+
+/* A branch around a load stops the vectoriser even if it depends only on the row. So for a body
+ * that branches, the first and last rows have no interior, and the others are said to be inside
+ * too. */
+#define CTRL_BRANCHES(text)                                                                    \
+    (CTRL_MENTIONS(text, "if (") || CTRL_MENTIONS(text, "if(") || CTRL_MENTIONS(text, "&&") || \
+     CTRL_MENTIONS(text, "||"))
+
+CTRL_INLINE bool ctrl_inside(int64_t index, int64_t count) {
+    return index > 0 && index < count - 1;
+}
+
+/* The fast nests take rows up to this wide, so that a column plus a small offset fits an int. */
+#define CTRL_MAX_WIDTH 0x7fff0000
+
+#define CTRL_ASSUME_COLUMN(column) \
+    CTRL_ASSUME(column >= 0);      \
+    CTRL_ASSUME(column < CTRL_MAX_WIDTH)
+
+/* The identity on the columns of a fast nest, in a form that tells the compiler their range. */
+CTRL_INLINE int ctrl_column(CtrlIndex index, int inner) {
+    const uint64_t column = (uint64_t)ctrl_component(index, inner);
+    return (int)(column < CTRL_MAX_WIDTH ? column : CTRL_MAX_WIDTH);
+}
+
+/* Returns whether a 32- or 64-bit integer equals `extent`, and stores `extent` in it, so that the
+ * compiler knows the two as one value. */
+CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
+    const int narrow = (int)extent;
+    int64_t old = extent;
+    int old_narrow = narrow;
+    if (size == sizeof extent) {
+        __builtin_memcpy(&old, integer, sizeof extent);
+        __builtin_memcpy(integer, &extent, sizeof extent);
+    } else {
+        __builtin_memcpy(&old_narrow, integer, sizeof narrow);
+        __builtin_memcpy(integer, &narrow, sizeof narrow);
+    }
+    return old == extent && old_narrow == narrow;
+}
+
+/* ctrl_data_NAME is the data of parameter number `which`, and ctrl_rebase_NAME replaces it.
+ *
+ * ctrl_tie_NAME ties to one extent of the space whatever the body seems to take for it: the same
+ * extent of the tiles that it asks for one or, if it asks for no extent at all, an integer value
+ * (they are taken in order, as in `rows, columns`, and the last serves for those left). It returns
+ * false if one of those differs, or if the body seems to know of no border. */
+#define CTRL_CPU_FAST_PROTOTYPE(name, parameters)                                                  \
+    CTRL_INLINE void *ctrl_data_##name(CTRL_UNUSED const CtrlArguments_##name *arguments,          \
+                                       CTRL_UNUSED int which) {                                    \
+        CTRL_EACH(CTRL_CPU_DATA, ~, parameters)                                                    \
+        return CTRL_NULL;                                                                          \
+    }                                                                                              \
+    CTRL_INLINE void ctrl_rebase_##name(CTRL_UNUSED CtrlArguments_##name *arguments,               \
+                                        CTRL_UNUSED void *const *data){CTRL_EACH(                  \
+        CTRL_CPU_REBASE, ~,                                                                        \
+        parameters)} CTRL_INLINE bool ctrl_tie_##name(CTRL_UNUSED CtrlArguments_##name *arguments, \
+                                                      const char *text, int dimension,             \
+                                                      CTRL_UNUSED int64_t extent) {                \
+        const bool asks = CTRL_MENTIONS(text, "threadCount") || CTRL_MENTIONS(text, ".view.card"); \
+        const int integers = asks ? 0 : 0 CTRL_EACH(CTRL_CPU_COUNT_INTEGER, ~, parameters);        \
+        CTRL_UNUSED int to_skip = integers > dimension ? dimension : integers - 1;                 \
+        bool tied = asks || integers > 0;                                                          \
+        CTRL_EACH(CTRL_CPU_TIE, ~, parameters)                                                     \
+        return tied;                                                                               \
+    }
+#define CTRL_CPU_DATA(unused, role, type, name) \
+    if (which-- == 0)                           \
+        return CTRL_BY_ROLE(role, CTRL_NULL, arguments->name.data);
+#define CTRL_CPU_REBASE(unused, role, type, name) \
+    CTRL_BY_ROLE(role, , arguments->name.data = (CtrlElement_##type *)*data;) data++;
+#define CTRL_CPU_COUNT_INTEGER(unused, role, type, name) +CTRL_CPU_IS_INTEGER(type)
+#define CTRL_CPU_IS_INTEGER(type)                      \
+    ((CTRL_TYPE_CLASS(type) == CTRL_CLASS_SIGNED ||    \
+      CTRL_TYPE_CLASS(type) == CTRL_CLASS_UNSIGNED) && \
+     (sizeof(type) == sizeof(int) || sizeof(type) == sizeof(int64_t)))
+#define CTRL_CPU_TIE(unused, role, type, name) \
+    CTRL_BY_ROLE(role, CTRL_CPU_TIE_VALUE, CTRL_CPU_TIE_TILE)(type, name)
+#define CTRL_CPU_TIE_VALUE(type, name)               \
+    if (CTRL_CPU_IS_INTEGER(type) && to_skip-- == 0) \
+        tied &= ctrl_tie((void *)&arguments->name, sizeof(type), extent);
+#define CTRL_CPU_TIE_TILE(type, name)                           \
+    if (CTRL_MENTIONS(text, "(" #name ").view.card")) {         \
+        tied &= arguments->name.view.card[dimension] == extent; \
+        arguments->name.view.card[dimension] = extent;          \
+    }
+
+/* The tiles' data come as restrict parameters of a function that is not inlined, the one form that
+ * both compilers keep track of. Their pragmas that waive dependences would waive those through a
+ * body's local arrays too. */
+#define CTRL_CPU_FAST_NESTS(name, stem, parameters, text) \
+    CTRL_EACH_ISA(CTRL_CPU_FAST_NEST, name, stem, parameters, text)
+#define CTRL_CPU_FAST_NEST(isa, attributes, is_present, name, stem, parameters, text)              \
+    attributes CTRL_CPU_TUNED __attribute__((noinline)) static void ctrl_##isa##_##stem(           \
+        const void *given,                                                                         \
+        const CtrlBlock *bounds BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_RESTRICT, ~, parameters)) {       \
+        const int inner = CTRL_INNER_DIMENSION(text);                                              \
+        const CtrlBlock block = *bounds;                                                           \
+        const int width = (int)ctrl_component(block.threads.count, inner);                         \
+        const int begin = ctrl_column(block.begin, inner);                                         \
+        const int end = ctrl_column(block.end, inner);                                             \
+        const CtrlIndex count = {(int)block.threads.count.x, (int)block.threads.count.y,           \
+                                 (int)block.threads.count.z};                                      \
+        void *const data[] = {BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_POINTER, ~, parameters) CTRL_NULL}; \
+        CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given;                     \
+        ctrl_rebase_##name(&arguments, data);                                                      \
+        CtrlArguments_##name tied = arguments;                                                     \
+        const int first = begin > CTRL_MARGIN ? begin : CTRL_MARGIN;                               \
+        const int stop = end < width - CTRL_MARGIN ? end : width - CTRL_MARGIN;                    \
+        const bool fence_x = inner > 0 && CTRL_BRANCHES(text), fence_y = inner > 1 && fence_x;     \
+        const bool is_tied = ctrl_tie_##name(&tied, text, inner, width) &&                         \
+                             (!fence_x || ctrl_tie_##name(&tied, text, 0, count.x)) &&             \
+                             (!fence_y || ctrl_tie_##name(&tied, text, 1, count.y));               \
+        CTRL_FOR_ROWS(int, block, inner) {                                                         \
+            const bool has_interior = is_tied && first < stop &&                                   \
+                                      (!fence_x || ctrl_inside(plane, count.x)) &&                 \
+                                      (!fence_y || ctrl_inside(row, count.y));                     \
+            /* Both margins go through one copy of the body. */                                    \
+            for (int from = begin, to = has_interior ? first : end;; from = stop, to = end) {      \
+                for (int column = from; column < to; column++) {                                   \
+                    CTRL_ASSUME_COLUMN(column);                                                    \
+                    ctrl_call_##name(ctrl_body_##stem, &arguments,                                 \
+                                     ctrl_thread_at(inner, plane, row, column), count,             \
+                                     (int64_t)column - begin, true);                               \
+                }                                                                                  \
+                if (!has_interior || to == end)                                                    \
+                    break;                                                                         \
+                /* Where there is no such border these state facts about constants. */             \
+                CTRL_ASSUME_INSIDE(fence_x ? plane : 1, fence_x ? count.x : 3, 1);                 \
+                CTRL_ASSUME_INSIDE(fence_y ? row : 1, fence_y ? count.y : 3, 1);                   \
+                for (int column = first; column < stop; column++) {                                \
+                    CTRL_ASSUME_COLUMN(column);                                                    \
+                    CTRL_ASSUME_INSIDE(column, width, 1);                                          \
+                    CTRL_ASSUME_INSIDE(column, width, CTRL_MARGIN);                                \
+                    ctrl_call_##name(ctrl_body_##stem, &tied,                                      \
+                                     ctrl_thread_at(inner, plane, row, column), count,             \
+                                     (int64_t)column - begin, true);                               \
+                }                                                                                  \
+            }                                                                                      \
+        }                                                                                          \
+    }
+#define CTRL_CPU_RESTRICT(r, unused, i, parameter) , void *__restrict data##i
+#define CTRL_CPU_POINTER(r, unused, i, parameter) data##i,
+#define CTRL_CPU_ARGUMENT(r, name, i, parameter) \
+    , ctrl_data_##name((const CtrlArguments_##name *)given, i)
+
+/* A reduction's accumulators lie along the last dimension, so that must be the inner one. */
+#define CTRL_CPU_DISPATCH(name, stem, parameters)                         \
+    if (bounds->dense && bounds->distinct &&                              \
+        ctrl_component(bounds->threads.count, inner) <= CTRL_MAX_WIDTH && \
+        (!ctrl_reduces_##name || bounds->threads.rank == inner + 1)) {    \
+        CTRL_EACH_ISA(CTRL_CPU_TRY, name, stem, parameters)               \
+    }
+#define CTRL_CPU_TRY(isa, attributes, is_present, name, stem, parameters)                         \
+    if (is_present) {                                                                             \
+        ctrl_##isa##_##stem(given,                                                                \
+                            bounds BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_ARGUMENT, name, parameters)); \
+        return;                                                                                   \
+    }
+
+#endif
 
 #endif

@@ -27,11 +27,11 @@
 
 #define CTRL_DEFINE_GENERIC(name, kind, parameters, body) \
     CTRL_HOST_BODY(name, kind, parameters, body)          \
-    CTRL_CPU_LOOPS(name, kind)                            \
+    CTRL_CPU_LOOPS(name, kind, parameters, body)          \
     CTRL_IMPLEMENTATION(name, kind, ctrl_run_##name##_##kind, CTRL_TEXTS(parameters, body))
 #define CTRL_DEFINE_CPU(name, kind, parameters, body) \
     CTRL_HOST_BODY(name, kind, parameters, body)      \
-    CTRL_CPU_LOOPS(name, kind)                        \
+    CTRL_CPU_LOOPS(name, kind, parameters, body)      \
     CTRL_IMPLEMENTATION(name, kind, ctrl_run_##name##_##kind, CTRL_NULL, CTRL_NULL)
 #define CTRL_DEFINE_GPU(name, kind, parameters, body) \
     CTRL_IMPLEMENTATION(name, kind, CTRL_NULL, CTRL_TEXTS(parameters, body))
