@@ -1,0 +1,93 @@
+// How the runtime's threads use the machine.
+#include "process/child.hpp"
+
+#include <ctime>
+#include <filesystem>
+#include <sched.h>
+#include <set>
+#include <thread>
+
+namespace ctrl::test {
+namespace {
+
+void work(PCtrl ctrl) {
+    const Tile tile = new_tile(1 << 20);
+    const TileAction look = [](const Tile &) {};
+    count_up(ctrl, tile, 0);
+    blend(ctrl, tile, tile);
+    Ctrl_HostTask(ctrl, act_in, tile, &look);
+    Ctrl_GlobalSync(ctrl);
+    REQUIRE(hit(tile, 1'000'000) == 4'000'000);
+}
+
+TEST(Threads, FitTheAffinityMask) {
+    if (std::thread::hardware_concurrency() < 2)
+        GTEST_SKIP() << "there is only one core";
+    expect_success([] {
+        cpu_set_t confined;
+        CPU_ZERO(&confined);
+        CPU_SET(sched_getcpu(), &confined);
+        REQUIRE(sched_setaffinity(0, sizeof confined, &confined) == 0);
+        const auto threads = [] {
+            std::set<int> ids;
+            for (const auto &entry : std::filesystem::directory_iterator("/proc/self/task"))
+                ids.insert(std::stoi(entry.path().filename()));
+            return ids;
+        };
+        const std::set<int> earlier = threads();
+
+        PCtrl ctrl = open_async("cpu");
+        REQUIRE(Ctrl_Device(ctrl).units == 1);
+        work(ctrl);
+        work(open_async("mock:0"));
+        for (const int id : threads()) {
+            cpu_set_t mask;
+            if (!earlier.contains(id) && sched_getaffinity(id, sizeof mask, &mask) == 0)
+                REQUIRE(CPU_EQUAL(&mask, &confined));
+        }
+    });
+}
+
+TEST(Threads, LeaveTheCallersAffinityAlone) {
+    expect_success([] {
+        cpu_set_t before;
+        cpu_set_t after;
+        sched_getaffinity(0, sizeof before, &before);
+        work(Ctrl_Open("cpu", CTRL_POLICY_SYNC));
+        sched_getaffinity(0, sizeof after, &after);
+        REQUIRE(CPU_EQUAL(&before, &after));
+    });
+}
+
+// Threads may spin for a moment after their last work, so one quiet spell among several will do.
+bool falls_quiet() {
+    for (int spell = 0; spell < 20; spell++) {
+        const std::clock_t before = std::clock();
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+        if (std::clock() - before < CLOCKS_PER_SEC / 500)
+            return true;
+    }
+    return false;
+}
+
+TEST(Threads, UseNoProcessorTimeWhenIdle) {
+    expect_success([] {
+        work(open_async("cpu"));
+        work(open_async("mock:0"));
+        REQUIRE(falls_quiet());
+    });
+}
+
+TEST(Threads, UseNoProcessorTimeWhileAHostTaskBlocks) {
+    expect_success([] {
+        PCtrl ctrl = open_async("mock:0");
+        const Tile tile = new_tile(3);
+        const TileAction block = [](const Tile &) { REQUIRE(falls_quiet()); };
+        Ctrl_HostTask(ctrl, act_io, tile, &block);
+        blend(ctrl, tile, tile);
+        Ctrl_GlobalSync(ctrl);
+    });
+}
+
+} // namespace
+} // namespace ctrl::test

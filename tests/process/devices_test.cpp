@@ -1,0 +1,112 @@
+// Choosing devices, broken plugins, and devices that are lost.
+#include "process/child.hpp"
+#include "support/paths.hpp"
+
+#include <algorithm>
+
+namespace ctrl::test {
+namespace {
+
+bool contains(const char *text, std::string_view part) {
+    return text && std::string_view(text).find(part) != std::string_view::npos;
+}
+
+void require_that_it_works(PCtrl ctrl) {
+    const Tile tile = new_tile(3);
+    REQUIRE(count_up(ctrl, tile, 1) == CTRL_OK);
+    REQUIRE(values(tile) == sequence(3, 1));
+}
+
+TEST(Auto, NeverTakesAnEmulator) {
+    expect_success([] {
+        unsetenv("CTRL_DEVICE");
+        REQUIRE(!Ctrl_Device(open_async("auto")).emulator);
+    });
+}
+
+TEST(Auto, TakesTheDeviceThatTheEnvironmentNames) {
+    expect_success([] {
+        setenv("CTRL_DEVICE", "mock:2", 1);
+        REQUIRE(contains(Ctrl_Device(open_async("auto")).name, "mock:2"));
+        REQUIRE(contains(Ctrl_Device(open_async("cpu")).name, "cpu"));
+    });
+    expect_failure(testing::HasSubstr("abacus"), [] {
+        setenv("CTRL_DEVICE", "abacus", 1);
+        open_async("auto");
+    });
+}
+
+TEST(Plugins, ThatAreBrokenCostOnlyTheirOwnDevices) {
+    expect_success([] {
+        add_backend_folder("/dev/null/none");
+        add_backend_folder(program_folder() / BIN_TO_BROKEN);
+        Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
+        for (const char *name : {"auto", "cpu", "mock:0"})
+            require_that_it_works(open_async(name));
+
+        const std::vector<CtrlDeviceInfo> devices = list_devices();
+        for (const auto &[backend, cause] : {std::pair<std::string, const char *>{"text", "ELF"},
+                                             {"outdated", "version"},
+                                             {"driverless", "the driver is missing"}}) {
+            const auto entry = std::ranges::find(devices, backend, &CtrlDeviceInfo::name);
+            REQUIRE(entry != devices.end());
+            REQUIRE(contains(entry->problem, cause));
+            REQUIRE(!open_async((backend + ":0").c_str()));
+            REQUIRE(Ctrl_LastStatus() == CTRL_ERROR_NO_DEVICE);
+            REQUIRE(contains(Ctrl_LastError(), cause));
+        }
+    });
+}
+
+TEST(LostDevice, IsFatalByDefault) {
+    expect_failure(testing::HasSubstr("fell off its bus"), [] {
+        PCtrl ctrl = open_async("mock:0");
+        Ctrl_Launch(ctrl, mock_lose_device, Ctrl_Threads(1), new_tile(1));
+        Ctrl_GlobalSync(ctrl);
+    });
+}
+
+void lose_a_device(const char *device, CtrlPolicy policy) {
+    constexpr CtrlStatus lost = CTRL_ERROR_DEVICE_LOST;
+    Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
+    PCtrl ctrl = Ctrl_Open(device, policy);
+    PCtrl survivor = open_async("mock:1");
+    const Tile held_alone = new_tile(3);
+    const Tile also_on_host = new_tile(3);
+    const Tile written = new_tile(3);
+    const Tile dependent = new_tile(3);
+    count_up(ctrl, held_alone, 1);
+    count_up(ctrl, also_on_host, 1);
+    Ctrl_ReadTile(ctrl, also_on_host);
+    REQUIRE(Ctrl_GlobalSync(ctrl) == CTRL_OK);
+
+    Ctrl_Launch(ctrl, mock_lose_device, Ctrl_Threads(1), written);
+    for (int i = 0; i < 50; i++)
+        blend(ctrl, also_on_host, written);
+    assign(survivor, written, dependent);
+    REQUIRE(Ctrl_WaitTile(ctrl, written) == lost);
+    REQUIRE(contains(Ctrl_LastError(), device) && contains(Ctrl_LastError(), "fell off its bus"));
+    REQUIRE(Ctrl_WaitTile(survivor, dependent) == lost);
+    REQUIRE(Ctrl_WaitTile(survivor, held_alone) == lost);
+    Ctrl_GlobalSync(ctrl);
+    Ctrl_GlobalSync(survivor);
+
+    const CtrlStatus issued = count_up(ctrl, new_tile(3), 1);
+    REQUIRE((issued == CTRL_OK ? Ctrl_GlobalSync(ctrl) : issued) == lost);
+    Ctrl_Destroy(ctrl);
+
+    REQUIRE(Ctrl_Discard(survivor, held_alone) == CTRL_OK);
+    REQUIRE(blend(survivor, also_on_host, held_alone) == CTRL_OK);
+    REQUIRE(values(held_alone) == sequence(3, 1));
+    REQUIRE(Ctrl_Free(survivor, held_alone, also_on_host) == CTRL_OK);
+    REQUIRE(Ctrl_Destroy(survivor) == CTRL_OK);
+}
+
+TEST(LostDevice, PoisonsWhatItAloneHeldAndSparesTheRest) {
+    for (const char *device : {"mock:0", "mock:2"})
+        for (const CtrlPolicy policy : {CTRL_POLICY_SYNC, CTRL_POLICY_ASYNC})
+            expect_success([=] { lose_a_device(device, policy); });
+}
+
+} // namespace
+} // namespace ctrl::test

@@ -1,0 +1,21 @@
+// A random program, run on libctrl and on the serial model side by side.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ctrl::test {
+
+struct Profile {
+    int steps;
+    std::int64_t elements; // about how many a tile has
+    int steps_per_wait;    // how rarely the host waits, and so how deep the queues get
+};
+
+// Returns "" if the two agree, or else the first mismatch or error and the steps that led to it.
+// The seed, the profile and the devices decide the program.
+std::string run_random_program(std::uint64_t seed, const Profile &profile,
+                               const std::vector<std::string> &devices);
+
+} // namespace ctrl::test
