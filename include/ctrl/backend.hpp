@@ -81,6 +81,8 @@ struct Launch {
     const std::byte *arguments;
     // For each parameter: the buffer that holds the tile, or null for a value.
     std::span<Buffer *const> buffers;
+    // No tile that is written overlaps another argument.
+    bool distinct = false;
 
     [[nodiscard]] CtrlTile tile(const CtrlParameter &parameter) const {
         CtrlTile result;
@@ -105,7 +107,8 @@ class Lane : public Object {
     // Whether the oldest fence has passed; if so it is forgotten. Any error here loses the device.
     virtual bool poll() = 0;
 
-    // What Ctrl_Stream() gives a library kernel. The core calls those itself, on the lane's thread.
+    // What Ctrl_Stream() gives a library kernel. The core calls those itself, on the lane's thread;
+    // with no stream, only once the lane's earlier commands have ended.
     virtual void *stream() { return nullptr; }
 };
 

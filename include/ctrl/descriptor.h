@@ -83,6 +83,7 @@ typedef struct CtrlImplementation {
     /* The declarations that it can use are those of this list with a lower order. */
     const CtrlDeclaration *const *declarations;
     int order;
+    bool cplusplus; /* the language of that text: sqrt and abs, for one, differ between the two */
     void *prepared; /* the runtime's */
 } CtrlImplementation;
 

@@ -25,6 +25,7 @@
                                            CTRL_NULL,                                              \
                                            CTRL_NULL,                                              \
                                            0,                                                      \
+                                           CTRL_CPLUSPLUS,                                         \
                                            CTRL_NULL};                                             \
     static void ctrl_task_body_##name(__VA_ARGS__)
 

@@ -9,6 +9,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* For a host compiler, CUDA's headers define this as nothing, and a CUDA body would lose it. */
+#ifndef __CUDACC__
+#undef __shared__
+#define __shared__ __shared__
+#endif
+
 /* CTRL_KERNEL_PROTO(name, n, kinds..., m, role, type, name, ...); */
 #define CTRL_KERNEL_PROTO(name, n, ...) \
     CTRL_KERNEL_PROTO_SPLIT(name, BOOST_PP_CAT(CTRL_KINDS_, n)(__VA_ARGS__, ~))

@@ -15,7 +15,8 @@ typedef struct CtrlView {
      * it may read it. In a task, guard is NULL and key is the parameter's role. */
     const uint32_t *guard;
     uint32_t key;
-    int32_t rank;
+    int16_t rank;
+    bool selected; /* made by Ctrl_Select */
 } CtrlView;
 
 /* A tile of any element type. Every HitTile_T has this layout. */
@@ -86,12 +87,26 @@ CTRL_API CtrlTile ctrl_tile_select(CtrlSite site, const CtrlType *type, CtrlTile
                                    HitShape shape);
 
 /* Waits, fetches, and gives the host the tile. Every error here is fatal. */
-CTRL_API bool ctrl_take(const void *data, CtrlView view, bool read_only, const char *file, int line)
-    __attribute__((cold));
+CTRL_API void ctrl_tile_take(CtrlSite site, CtrlTile tile, bool read_only) __attribute__((cold));
 
 /* What hit() expands to is also compiled for devices, where these functions are macros. */
 CTRL_INLINE bool ctrl_closed(const uint32_t *guard, uint32_t key, uint32_t read_only) {
     return guard && __builtin_expect(__atomic_load_n(guard, __ATOMIC_ACQUIRE) - key > read_only, 0);
+}
+
+/* The view is copied field by field: if it escaped whole, clang would not fold the guard. */
+CTRL_INLINE bool ctrl_take(const void *data, CtrlView v, bool read_only, const char *file,
+                           int line) {
+    const CtrlTile tile = {(void *)(uintptr_t)data,
+                           {{v.card[0], v.card[1], v.card[2], v.card[3]},
+                            {v.stride[0], v.stride[1], v.stride[2], v.stride[3]},
+                            v.last,
+                            v.guard,
+                            v.key,
+                            v.rank,
+                            v.selected}};
+    ctrl_tile_take(ctrl_site(file, line), tile, read_only);
+    return true;
 }
 
 CTRL_INLINE int64_t ctrl_offset(CTRL_UNUSED int64_t last, int64_t offset) {

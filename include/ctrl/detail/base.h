@@ -9,12 +9,14 @@
 #ifdef __cplusplus
 #define CTRL_EXTERN extern "C"
 #define CTRL_NULL nullptr
+#define CTRL_CPLUSPLUS true
 #define CTRL_STATIC_ASSERT(condition, message) static_assert(condition, message)
 #define CTRL_SAME_TYPE(value, T) (std::is_same_v<decltype(value), T>)
 #define CTRL_AUTO auto
 #else
 #define CTRL_EXTERN extern
 #define CTRL_NULL NULL
+#define CTRL_CPLUSPLUS false
 /* In C99 mode glibc hides the compiler's keyword behind a macro that loses the message. */
 #undef _Static_assert
 #define CTRL_STATIC_ASSERT(condition, message) __extension__ _Static_assert(condition, message)

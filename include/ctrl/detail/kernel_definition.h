@@ -69,6 +69,7 @@
         __VA_ARGS__,                                       \
         &ctrl_declarations,                                \
         __COUNTER__,                                       \
+        CTRL_CPLUSPLUS,                                    \
         CTRL_NULL}
 
 #endif

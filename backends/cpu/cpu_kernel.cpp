@@ -1,0 +1,181 @@
+#include "cpu/cpu_kernel.hpp"
+
+#include "cpu/blocks.hpp"
+#include "host/task_scope.hpp"
+
+namespace ctrl {
+namespace {
+
+// Spreading costs a few microseconds, and taking a chunk a fraction of one.
+constexpr float shortest_spread_ns = 8'000;
+constexpr float shortest_chunk_ns = 3'000;
+constexpr int chunks_a_worker = 8;
+
+// A reduction's tree depends on the thread space alone. Each leaf is a run of blocks that share
+// rows of accumulators; the leaves are short enough to keep float sums accurate.
+constexpr std::int64_t accumulator_row = 512;
+constexpr std::int64_t least_leaves = 64;
+constexpr std::int64_t terms_an_accumulator = 64;
+
+std::int64_t total(const Ctrl_Thread &threads) {
+    return threads.count.x * threads.count.y * threads.count.z;
+}
+
+// The ends of part `index`, when `count` things are cut into `parts`.
+std::pair<std::int64_t, std::int64_t> share(std::int64_t count, std::int64_t parts,
+                                            std::int64_t index) {
+    const auto start = [&](std::int64_t i) {
+        return count / parts * i + std::min(i, count % parts);
+    };
+    return {start(index), start(index + 1)};
+}
+
+struct alignas(cache_line) Line {
+    std::byte bytes[cache_line];
+};
+
+// Aligned scratch memory, on the stack unless it is large.
+template <std::size_t local_bytes>
+class Scratch {
+  public:
+    explicit Scratch(std::size_t bytes)
+        : more_(bytes > local_bytes ? bytes / sizeof(Line) + 1 : 0) {}
+    std::byte *data() { return (more_.empty() ? local_.data() : more_.data())->bytes; }
+
+  private:
+    std::array<Line, local_bytes / sizeof(Line)> local_;
+    std::vector<Line> more_;
+};
+
+} // namespace
+
+CpuKernel::CpuKernel(const CtrlPrototype &prototype, const CtrlImplementation &implementation,
+                     WorkerPool &workers)
+    : nest_(implementation.run), arguments_size_(prototype.arguments_size), workers_(workers) {
+    for (const CtrlParameter &parameter :
+         std::span(prototype.parameters, prototype.parameter_count)) {
+        if (parameter.role >= CTRL_ROLE_REDUCE_SUM)
+            accumulators_.emplace_back(parameter);
+        else if (parameter.role != CTRL_ROLE_INVAL)
+            tile_offsets_.push_back(parameter.offset);
+    }
+}
+
+void CpuKernel::run(const backend::Launch &launch) {
+    const CtrlIndex &count = launch.threads.count;
+    CtrlBlock whole{launch.threads, {0, 0, 0}, count, true, launch.distinct};
+    whole.dense = (count.x | count.y | count.z) <= INT32_MAX;
+    for (const std::size_t offset : tile_offsets_)
+        whole.dense &=
+            reinterpret_cast<const CtrlTile *>(launch.arguments + offset)->view.stride[3] == 1;
+
+    const std::int64_t chunks = chunks_for(total(launch.threads));
+    if (accumulators_.empty())
+        run_plain(launch, whole, chunks);
+    else
+        run_reducing(launch, whole, chunks);
+}
+
+std::int64_t CpuKernel::chunks_for(std::int64_t threads) const {
+    const float time =
+        static_cast<float>(threads) * nanoseconds_a_thread_.load(std::memory_order_relaxed);
+    if (threads < 2 || time < shortest_spread_ns || workers_.size() == 1)
+        return 1;
+    // A multiple of the workers, so that their shares are equal.
+    const auto wanted = static_cast<std::int64_t>(
+        std::min<float>(time / shortest_chunk_ns, chunks_a_worker * workers_.size()));
+    return wanted > workers_.size() ? wanted - wanted % workers_.size() : wanted;
+}
+
+void CpuKernel::run_block(const void *arguments, const CtrlBlock &block, bool timed) {
+    if (!timed)
+        return TaskScope::run([&] { nest_(arguments, &block); });
+    const auto start = Clock::now();
+    TaskScope::run([&] { nest_(arguments, &block); });
+    const std::chrono::duration<float, std::nano> time = Clock::now() - start;
+    const std::int64_t threads = (block.end.x - block.begin.x) * (block.end.y - block.begin.y) *
+                                 (block.end.z - block.begin.z);
+    // Workers share this word, so it is written only when it is well off.
+    const float measured = time.count() / static_cast<float>(threads);
+    const float known = nanoseconds_a_thread_.load(std::memory_order_relaxed);
+    if (measured > 2 * known || measured < known / 2)
+        nanoseconds_a_thread_.store(measured, std::memory_order_relaxed);
+}
+
+void CpuKernel::run_plain(const backend::Launch &launch, const CtrlBlock &whole,
+                          std::int64_t chunks) {
+    if (chunks == 1)
+        return run_block(launch.arguments, whole, total(whole.threads) > 1);
+    const Blocks blocks(whole.threads, chunks);
+    workers_.spread(blocks.count(), [&](std::size_t chunk) {
+        const auto index = static_cast<std::int64_t>(chunk);
+        CtrlBlock block = whole;
+        blocks.place(index, block);
+        run_block(launch.arguments, block, index == blocks.count() / 2);
+    });
+}
+
+void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &whole,
+                             std::int64_t chunks) {
+    const auto result_of = [&](const Accumulator &accumulator) {
+        return static_cast<std::byte *>(
+            reinterpret_cast<const CtrlTile *>(launch.arguments + accumulator.offset)->data);
+    };
+    const std::int64_t threads = total(whole.threads);
+    if (threads == 0) {
+        for (const Accumulator &accumulator : accumulators_)
+            accumulator.clear(result_of(accumulator), 1);
+        return;
+    }
+
+    const int last = whole.threads.rank - 1;
+    const std::int64_t width = Blocks(whole.threads, 1, accumulator_row).size(last);
+    const std::int64_t wanted = std::max(least_leaves, threads / (width * terms_an_accumulator));
+    const Blocks blocks(whole.threads, wanted, accumulator_row);
+    const std::int64_t leaves = std::min(wanted, blocks.count());
+    constexpr std::size_t row_bytes = accumulator_row * sizeof(double);
+    const std::size_t leaves_bytes = leaves * sizeof(double);
+    Scratch<2048> partials(accumulators_.size() * leaves_bytes);
+
+    const auto run_leaves = [&](std::int64_t first, std::int64_t end) {
+        Scratch<1024> arguments(arguments_size_);
+        Scratch<2 * row_bytes> rows(accumulators_.size() * row_bytes);
+        std::memcpy(arguments.data(), launch.arguments, arguments_size_);
+        for (std::size_t i = 0; i < accumulators_.size(); i++)
+            reinterpret_cast<CtrlTile *>(arguments.data() + accumulators_[i].offset)->data =
+                rows.data() + i * row_bytes;
+
+        CtrlBlock block = whole;
+        for (std::int64_t leaf = first; leaf < end; leaf++) {
+            for (std::size_t i = 0; i < accumulators_.size(); i++)
+                accumulators_[i].clear(rows.data() + i * row_bytes, blocks.size(last));
+            const auto [begin, stop] = share(blocks.count(), leaves, leaf);
+            for (std::int64_t index = begin; index < stop; index++) {
+                blocks.place(index, block);
+                run_block(arguments.data(), block, index == blocks.count() / 2);
+            }
+            for (std::size_t i = 0; i < accumulators_.size(); i++) {
+                const Accumulator &accumulator = accumulators_[i];
+                accumulator.fold(rows.data() + i * row_bytes, blocks.size(last));
+                std::memcpy(partials.data() + i * leaves_bytes + leaf * accumulator.size,
+                            rows.data() + i * row_bytes, accumulator.size);
+            }
+        }
+    };
+    chunks = std::min(chunks, leaves);
+    if (chunks == 1)
+        run_leaves(0, leaves);
+    else
+        workers_.spread(chunks, [&](std::size_t chunk) {
+            const auto [first, end] = share(leaves, chunks, static_cast<std::int64_t>(chunk));
+            run_leaves(first, end);
+        });
+
+    for (std::size_t i = 0; i < accumulators_.size(); i++) {
+        const Accumulator &accumulator = accumulators_[i];
+        accumulator.fold(partials.data() + i * leaves_bytes, leaves);
+        std::memcpy(result_of(accumulator), partials.data() + i * leaves_bytes, accumulator.size);
+    }
+}
+
+} // namespace ctrl

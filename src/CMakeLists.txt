@@ -1,0 +1,53 @@
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
+
+set(cpu ${PROJECT_SOURCE_DIR}/backends/cpu)
+
+# All of libctrl but the dependency rules, so that the tests can link it with broken ones.
+add_library(ctrl_core OBJECT
+  api/controller_api.cpp
+  api/task_api.cpp
+  api/tile_api.cpp
+  coherence/coherence.cpp
+  dependencies/node.cpp
+  devices/device.cpp
+  devices/device_lane.cpp
+  devices/device_thread.cpp
+  devices/lane_resources.cpp
+  devices/plugin.cpp
+  devices/registry.cpp
+  errors/error.cpp
+  errors/failure.cpp
+  errors/poison.cpp
+  host/host_copy.cpp
+  host/host_lane.cpp
+  host/topology.cpp
+  host/worker_pool.cpp
+  memory/geometry.cpp
+  memory/host_block.cpp
+  memory/storage.cpp
+  memory/tile_table.cpp
+  queue/queue.cpp
+  queue/request.cpp
+  regions/range.cpp
+  regions/rect_cursor.cpp
+  runtime/call.cpp
+  runtime/exit.cpp
+  runtime/hand_over.cpp
+  runtime/runtime.cpp
+  runtime/tasks.cpp
+  runtime/tiles.cpp
+  ${cpu}/accumulator.cpp
+  ${cpu}/cpu_backend.cpp
+  ${cpu}/cpu_kernel.cpp)
+target_include_directories(ctrl_core PUBLIC . ${PROJECT_SOURCE_DIR}/backends)
+target_compile_definitions(ctrl_core PRIVATE CTRL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ctrl_core PUBLIC ctrl::headers fmt::fmt PkgConfig::HWLOC Threads::Threads
+                                       ${CMAKE_DL_LIBS})
+
+add_library(ctrl SHARED dependencies/rules.cpp)
+add_library(ctrl::ctrl ALIAS ctrl)
+target_link_libraries(ctrl PUBLIC ctrl::headers m PRIVATE ctrl_core)
+target_compile_options(ctrl INTERFACE ${CTRL_USER_FLAGS})
+# Its threads outlive any dlclose.
+target_link_options(ctrl PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+set_target_properties(ctrl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -1,0 +1,35 @@
+// Where exceptions stop, and become what the error mode asks for.
+#pragma once
+
+#include "runtime/runtime.hpp"
+
+namespace ctrl {
+
+// For the exception being handled: "file:line: call of 'subject': cause".
+[[gnu::cold]] inline Error error_of_call(CtrlSite site, const char *call, const char *subject) {
+    std::string context = site.file ? fmt::format("{}: {}", to_string(site), call) : call;
+    if (subject)
+        context += fmt::format(" of '{}'", subject);
+    return current_error(context, CTRL_ERROR_DEVICE);
+}
+
+// Runs body(runtime) for the API call that the user wrote as `call`.
+template <class Body>
+CtrlStatus guarded(CtrlSite site, const char *call, Body &&body, const char *subject = nullptr) {
+    try {
+        body(Runtime::for_call());
+        return CTRL_OK;
+    } catch (...) {
+        return report(error_of_call(site, call, subject));
+    }
+}
+
+inline Controller &checked(PCtrl ctrl) {
+    if (!ctrl)
+        raise(CTRL_ERROR_INVALID, "the controller is NULL: check that Ctrl_Open succeeded");
+    if (ctrl->destroyed.load(std::memory_order_relaxed))
+        raise(CTRL_ERROR_INVALID, "the controller has been destroyed");
+    return *ctrl;
+}
+
+} // namespace ctrl

@@ -1,0 +1,85 @@
+// The functions that issue tasks, and those that a running task calls.
+#include "api/boundary.hpp"
+#include "host/task_scope.hpp"
+#include "runtime/tasks.hpp"
+
+#include <ctrl/host_task.h>
+#include <ctrl/kernel.h>
+#include <ctrl/library.h>
+
+#include <cstdarg>
+#include <cstdio>
+
+using namespace ctrl;
+
+namespace {
+
+// Runs use(resources) for a task. An error fails the task, and the result is null.
+template <class Use>
+void *with_lane(const char *call, Use &&use) {
+    TaskScope *scope = TaskScope::current();
+    try {
+        if (!scope)
+            raise(CTRL_ERROR_INVALID, "only a running library kernel may call it");
+        if (scope->lane())
+            return use(*scope->lane());
+        thread_local LaneResources of_thread(Runtime::get().registry.cpu().driver(), nullptr);
+        return use(of_thread);
+    } catch (...) {
+        const Error error = error_of_call({}, call, nullptr);
+        if (scope)
+            scope->fail(error);
+        else
+            report(error);
+        return nullptr;
+    }
+}
+
+} // namespace
+
+CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype,
+                       const Ctrl_Thread *threads, const void *arguments) {
+    return guarded(
+        site, "Ctrl_Launch",
+        [&](Runtime &runtime) {
+            issue_launch(runtime, checked(ctrl), site, *prototype, *threads, arguments);
+        },
+        prototype->name);
+}
+
+CtrlStatus ctrl_host_task(CtrlSite site, PCtrl ctrl, int lane, const CtrlPrototype *prototype,
+                          const void *arguments) {
+    return guarded(
+        site, "Ctrl_HostTask",
+        [&](Runtime &runtime) {
+            issue_host_task(runtime, checked(ctrl), site, lane, *prototype, arguments);
+        },
+        prototype->name);
+}
+
+void ctrl_fail(CtrlSite site, const char *format, ...) {
+    std::array<char, 4096> text{};
+    va_list arguments;
+    va_start(arguments, format);
+    std::vsnprintf(text.data(), text.size(), format, arguments);
+    va_end(arguments);
+
+    const Error error(CTRL_ERROR_TASK, fmt::format("{}: {}", to_string(site), text.data()));
+    if (TaskScope *scope = TaskScope::current())
+        scope->fail(error);
+    else
+        report(error);
+}
+
+void *Ctrl_Stream() {
+    return with_lane("Ctrl_Stream", [](LaneResources &lane) { return lane.stream(); });
+}
+
+void *Ctrl_LaneHandle(void *(*create)(), void (*destroy)(void *)) {
+    return with_lane("Ctrl_LaneHandle",
+                     [&](LaneResources &lane) { return lane.handle(create, destroy); });
+}
+
+void *Ctrl_Workspace(size_t bytes) {
+    return with_lane("Ctrl_Workspace", [&](LaneResources &lane) { return lane.workspace(bytes); });
+}

@@ -1,0 +1,53 @@
+#include "coherence/coherence.hpp"
+
+namespace ctrl {
+namespace {
+
+// Joins the last region to those before it for as long as it can, so that fewer copies are made.
+void join_tail(std::vector<Missing> &list) {
+    while (list.size() > 1) {
+        Missing &before = list[list.size() - 2];
+        const auto joined = concatenate(before.box, list.back().box);
+        if (!joined || before.holders != list.back().holders)
+            return;
+        before.box = *joined;
+        list.pop_back();
+    }
+}
+
+} // namespace
+
+std::vector<Missing> Coherence::missing(MemoryId memory, const Box &box) {
+    std::vector<Missing> list;
+    bool all_alike = true;
+    regions_.read(box, [&](const Box &piece, const State &state) {
+        if (state.holders & only(memory)) {
+            all_alike = false;
+            return;
+        }
+        const MemorySet holders = state.zeros ? 0 : state.holders;
+        all_alike = all_alike && (list.empty() || list.back().holders == holders);
+        list.push_back({piece, holders});
+        join_tail(list);
+    });
+    if (all_alike && list.size() > 1)
+        list = {{box, list.front().holders}};
+    return list;
+}
+
+void Coherence::fetched(MemoryId memory, const Box &box) {
+    regions_.update(box, [&](State &state) { state.holders |= only(memory); });
+}
+
+void Coherence::discarded(const Box &box) {
+    regions_.assign(box, {0, true});
+}
+
+void Coherence::prefer_host_to(MemoryId memory, const Box &box) {
+    regions_.update(box, [&](State &state) {
+        if (state.holders & only(host_memory))
+            state = {state.holders & ~only(memory), false};
+    });
+}
+
+} // namespace ctrl

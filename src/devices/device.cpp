@@ -1,0 +1,127 @@
+#include "devices/device.hpp"
+
+#include <fmt/format.h>
+
+namespace ctrl {
+namespace {
+
+constexpr std::array kind_names{"GENERIC",   "GPU",  "CPU",    "CUDA",
+                                "OPENCLGPU", "FPGA", "CPULIB", "CUDALIB"};
+
+// An implementation's routines are a list that only grows, so it is read without a lock.
+const Routine *find_routine(CtrlImplementation &implementation, const Device *device) {
+    const auto *routine = static_cast<const Routine *>(
+        std::atomic_ref(implementation.prepared).load(std::memory_order_acquire));
+    while (routine && routine->device != device)
+        routine = routine->next;
+    return routine;
+}
+
+const Routine &add_routine(CtrlImplementation &implementation, const Device *device,
+                           std::unique_ptr<backend::Kernel> kernel) {
+    auto routine =
+        std::make_unique<Routine>(Routine{implementation, device, std::move(kernel), {}});
+    const std::atomic_ref head(implementation.prepared);
+    void *next = head.load();
+    do
+        routine->next = static_cast<const Routine *>(next);
+    while (!head.compare_exchange_weak(next, routine.get()));
+    return *routine.release();
+}
+
+std::string_view backend_of(const Device &device) {
+    return std::string_view(device.name).substr(0, device.name.find(':'));
+}
+
+} // namespace
+
+Device::Device(std::string device_name, backend::DeviceInfo description,
+               std::unique_ptr<backend::Device> opened, MemoryId own_memory, WorkerPool &workers,
+               bool threaded)
+    : name(std::move(device_name)), info(std::move(description)), memory(own_memory),
+      driver_(std::move(opened)), cache_(info.memory / 4) {
+    if (threaded)
+        thread_ = std::make_unique<DeviceThread>(*this, workers);
+    else
+        direct_lane_ = driver_->open_lane();
+}
+
+CtrlImplementation &Device::select(const CtrlPrototype &prototype) const {
+    const std::span offered(prototype.implementations, prototype.implementation_count);
+    for (const CtrlKind kind : info.kinds)
+        for (CtrlImplementation *implementation : offered)
+            if (implementation->kind == kind)
+                return *implementation;
+
+    std::vector<const char *> has, runs;
+    for (const CtrlImplementation *implementation : offered)
+        has.push_back(kind_names.at(implementation->kind));
+    for (const CtrlKind kind : info.kinds)
+        runs.push_back(kind_names.at(kind));
+    raise(CTRL_ERROR_NO_KERNEL, "it has no implementation for {}: it has {}; add one of {}", name,
+          fmt::join(has, ", "), fmt::join(runs, ", "));
+}
+
+const Routine &Device::routine_for(const CtrlPrototype &prototype) {
+    CtrlImplementation &implementation = select(prototype);
+    if (const Routine *known = find_routine(implementation, this))
+        return *known;
+    const std::lock_guard lock(preparing_);
+    if (const Routine *known = find_routine(implementation, this))
+        return *known;
+    const bool library =
+        implementation.kind == CTRL_KIND_CPULIB || implementation.kind == CTRL_KIND_CUDALIB;
+    return add_routine(implementation, this,
+                       library ? nullptr : driver_->prepare(prototype, implementation));
+}
+
+const Routine &host_routine(const CtrlPrototype &prototype) {
+    CtrlImplementation &implementation = **prototype.implementations;
+    const Routine *known = find_routine(implementation, nullptr);
+    return known ? *known : add_routine(implementation, nullptr, nullptr);
+}
+
+namespace {
+
+// Rounding a tile that fills much of the device could be what keeps it from fitting.
+std::size_t allocation_size(std::size_t bytes, const backend::DeviceInfo &info) {
+    return bytes > info.memory / 64 ? bytes : size_class(bytes);
+}
+
+} // namespace
+
+std::unique_ptr<backend::Buffer> Device::allocate(std::size_t bytes) {
+    const std::size_t size = allocation_size(bytes, info);
+    if (auto kept = cache_.take(size))
+        return kept;
+    for (;;) {
+        try {
+            return driver_->allocate(size);
+        } catch (const Error &error) {
+            if (error.status() != CTRL_ERROR_NO_MEMORY)
+                throw;
+            if (!cache_.shrink_to(0))
+                raise(CTRL_ERROR_NO_MEMORY,
+                      "{} is out of memory: it has {}, and no room for a tile of {} ({}); free "
+                      "tiles or use smaller ones",
+                      name, byte_size(info.memory), byte_size(bytes), error.what());
+        }
+    }
+}
+
+void Device::recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t bytes) {
+    cache_.keep(std::move(buffer), allocation_size(bytes, info));
+}
+
+bool Device::reaches(const Device &peer) const {
+    return backend_of(*this) == backend_of(peer) && driver_->reaches(peer.driver());
+}
+
+void Device::lose() {
+    if (lost())
+        return;
+    loss_ = current_error(fmt::format("{} is lost", name), CTRL_ERROR_DEVICE_LOST).what();
+    lost_.store(true, std::memory_order_release);
+}
+
+} // namespace ctrl

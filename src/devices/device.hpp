@@ -1,0 +1,64 @@
+// An open device, as the core sees it. All of its controllers share it.
+#pragma once
+
+#include "devices/device_thread.hpp"
+
+namespace ctrl {
+
+// It lives until the process ends. Any thread may use it, unless a member says otherwise.
+class Device {
+  public:
+    // Without `threaded`, the workers run its kernels through its lane.
+    Device(std::string device_name, backend::DeviceInfo description,
+           std::unique_ptr<backend::Device> opened, MemoryId own_memory, WorkerPool &workers,
+           bool threaded);
+
+    [[nodiscard]] backend::Device &driver() const { return *driver_; }
+
+    // Null for the CPU.
+    [[nodiscard]] DeviceThread *thread() const { return thread_.get(); }
+
+    // The CPU's, which any thread may call.
+    [[nodiscard]] backend::Lane &direct_lane() const { return *direct_lane_; }
+
+    // The most specific implementation that the device runs, compiled on first use.
+    const Routine &routine_for(const CtrlPrototype &prototype);
+
+    std::unique_ptr<backend::Buffer> allocate(std::size_t bytes);
+    void recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t bytes);
+
+    // Whether it can copy from `peer` without the host.
+    bool reaches(const Device &peer) const;
+
+    [[nodiscard]] bool lost() const { return lost_.load(std::memory_order_acquire); }
+    void check_alive() const {
+        if (lost())
+            raise(CTRL_ERROR_DEVICE_LOST, "{}", loss_);
+    }
+    // The exception being handled has ended the device. Only its thread calls this.
+    void lose();
+
+    const std::string name;
+    const backend::DeviceInfo info;
+    const MemoryId memory;
+
+    // The issue lock guards these.
+    CtrlTraffic traffic{};
+    bool has_had_controller = false;
+
+  private:
+    CtrlImplementation &select(const CtrlPrototype &prototype) const;
+
+    std::unique_ptr<backend::Device> driver_;
+    BufferCache<backend::Buffer> cache_;
+    std::mutex preparing_;
+    std::atomic<bool> lost_{false};
+    std::string loss_; // written once, before `lost_`
+    std::unique_ptr<DeviceThread> thread_;
+    std::unique_ptr<backend::Lane> direct_lane_;
+};
+
+// The routine of a host task.
+const Routine &host_routine(const CtrlPrototype &prototype);
+
+} // namespace ctrl

@@ -1,0 +1,63 @@
+// Turns the ready requests of one lane into the backend's commands, and ends them as its fences
+// pass.
+#pragma once
+
+#include "dependencies/node_list.hpp"
+#include "devices/lane_resources.hpp"
+#include "devices/staging_ring.hpp"
+#include "queue/request.hpp"
+
+#include <deque>
+
+namespace ctrl {
+
+class WorkerPool;
+
+// Only the device's thread uses it, but for `push` and `newest`.
+class DeviceLane final : public Executor {
+  public:
+    DeviceLane(Device &device, WorkerPool &workers, Inbox &inbox, bool computes);
+
+    void push(Node &node) override { inbox_.post(node); }
+    void receive(Node &node) { waiting_.push(node); }
+
+    // Each does a little, without waiting, and returns whether there was anything to do.
+    bool enqueue();
+    bool retire();
+
+    [[nodiscard]] bool busy() const { return !in_flight_.empty() || !waiting_.empty(); }
+
+    Ticket newest; // the last request that was given this lane; the issue lock guards it
+
+  private:
+    // The commands up to one fence.
+    struct Step {
+        Request *request = nullptr;
+        bool ends_request = true;
+        bool failed = false;
+        StagingRing::Piece staged{};
+        std::optional<backend::Rect> unpack{}; // from the staged piece to the host's image
+    };
+
+    [[nodiscard]] bool can_take(const Request &request) const;
+    void enqueue_step(Step &step);
+    void enqueue_task(Request &request);
+    void enqueue_copy(Request &request);
+    void enqueue_staged(Step &step);
+    bool needs_staging(const Request &request);
+    void fail(Step &step);
+
+    Device &device_;
+    WorkerPool &workers_;
+    Inbox &inbox_;
+    std::unique_ptr<backend::Lane> lane_;
+    LaneResources resources_;
+
+    NodeList waiting_;
+    std::deque<Step> in_flight_;
+
+    std::optional<StagingRing> ring_;
+    std::optional<RectCursor> staging_; // how far the first waiting request has been staged
+};
+
+} // namespace ctrl

@@ -1,0 +1,103 @@
+// From the handles that users hold to the tiles' storage, and the guards that hit() tests.
+#pragma once
+
+#include "memory/storage.hpp"
+
+#include <deque>
+
+namespace ctrl {
+
+// What a handle points to. Slots are reused but never freed, so a stale handle is detected: its
+// key is an earlier one. The issue lock guards all writes; hit() reads the atomics without it.
+class TileSlot {
+  public:
+    // Null if the handle is that of a freed tile.
+    static TileSlot *of(const CtrlView &view) {
+        auto *slot = reinterpret_cast<TileSlot *>(const_cast<std::uint32_t *>(view.guard));
+        return slot && view.rank > 0 && slot->key() == view.key ? slot : nullptr;
+    }
+
+    // The same, but it throws.
+    static TileSlot &check(const CtrlView &view) {
+        TileSlot *slot = of(view);
+        if (!slot)
+            refuse(view);
+        return *slot;
+    }
+
+    // Changes whenever a region that the host had taken may no longer be its own.
+    static std::uint64_t epoch_of(const CtrlView &view) {
+        return reinterpret_cast<const TileSlot *>(view.guard)->epoch();
+    }
+
+    [[nodiscard]] Storage &storage() const { return *storage_; }
+    [[nodiscard]] CtrlTile handle() const;
+    [[nodiscard]] std::uint64_t epoch() const { return epoch_.load(std::memory_order_acquire); }
+
+    // A request has read, or written, some of the tile.
+    void close(bool written) {
+        epoch_.store(epoch_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+        set_access(std::max(access(), written ? closed : readable));
+    }
+
+    // The host has the whole tile.
+    void open(bool write) { set_access(std::min(access(), write ? writable : readable)); }
+
+  private:
+    friend class TileTable;
+    enum Access : std::uint32_t { writable, readable, closed, key_step = 4 };
+
+    [[noreturn]] static void refuse(const CtrlView &view);
+
+    [[nodiscard]] std::uint32_t guard() const { return guard_.load(std::memory_order_relaxed); }
+    [[nodiscard]] std::uint32_t key() const { return guard() / key_step * key_step; }
+    [[nodiscard]] Access access() const { return static_cast<Access>(guard() % key_step); }
+    void set_access(Access now) { guard_.store(key() + now, std::memory_order_release); }
+
+    std::atomic<std::uint32_t> guard_{closed}; // first, since handles point to it
+    std::atomic<std::uint64_t> epoch_{0};
+    std::unique_ptr<Storage> storage_;
+};
+
+// The issue lock guards it.
+class TileTable {
+  public:
+    // Throws if the storage wraps memory that another tile wraps.
+    CtrlTile add(std::unique_ptr<Storage> storage);
+    std::unique_ptr<Storage> remove(TileSlot &slot);
+
+    // What a failed call returns: a handle that is never valid.
+    static CtrlTile no_tile();
+
+  private:
+    std::deque<TileSlot> slots_;
+    std::vector<TileSlot *> vacant_;
+    std::map<const std::byte *, const Storage *> wraps_; // by the address at which each ends
+};
+
+// A region of a tile, as one request names it.
+class Operand {
+  public:
+    // Throws if the handle is not that of a live tile.
+    Operand(const CtrlTile &tile, bool writes);
+
+    [[nodiscard]] Storage &storage() const { return slot->storage(); }
+    [[nodiscard]] const Box &box() const { return part ? *part : storage().geometry.whole(); }
+
+    TileSlot *slot;
+    bool write;
+    std::size_t offset;      // in bytes
+    std::optional<Box> part; // nothing if it is the whole tile
+};
+
+// The same as the argument of a kernel or host task.
+struct TaskOperand : Operand {
+    TaskOperand(const CtrlTile &tile, const CtrlParameter &of)
+        : Operand(tile, of.role != CTRL_ROLE_IN), parameter(of) {}
+
+    const CtrlParameter &parameter;
+    Image *image = nullptr;
+    backend::Buffer *buffer = nullptr; // if a backend's lane runs the task
+};
+
+} // namespace ctrl

@@ -1,0 +1,58 @@
+#include "queue/queue.hpp"
+
+#include <algorithm>
+
+namespace ctrl {
+
+using namespace std::chrono_literals;
+
+Request &RequestPool::take() {
+    if (spare_.empty())
+        spare_.push_back(&all_.emplace_back());
+    Request &request = *spare_.back();
+    spare_.pop_back();
+    request.reset(++serial_);
+    return request;
+}
+
+Request &Queue::add(Request::Kind kind, CtrlSite site) {
+    Request &request = pool_.take();
+    requests_.push_back(&request);
+    request.kind = kind;
+    request.site = site;
+    request.log = &failures;
+    request.awaited = false;
+    return request;
+}
+
+void Queue::find_last(Predecessors &found) {
+    for (Request *request : requests_)
+        if (!request->awaited)
+            found.add(request->ticket());
+}
+
+void Queue::sweep() {
+    std::erase_if(requests_, [&](Request *request) {
+        const bool ended = request->ended();
+        if (ended)
+            pool_.give_back(*request);
+        return ended;
+    });
+    next_sweep_ = std::clamp(2 * requests_.size(), shortest_sweep, capacity);
+}
+
+// Which request will end first is not known, so a full queue is polled rather than awaited.
+void Queue::sweep_or_wait(std::unique_lock<std::mutex> &lock) {
+    sweep();
+    if (requests_.size() < capacity - capacity / 8)
+        return;
+    const auto start = Clock::now();
+    do {
+        lock.unlock();
+        std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 4, 200us, 20ms));
+        lock.lock();
+        sweep();
+    } while (requests_.size() >= capacity);
+}
+
+} // namespace ctrl

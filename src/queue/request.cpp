@@ -1,0 +1,107 @@
+#include "queue/request.hpp"
+
+#include "devices/device.hpp"
+#include "host/task_scope.hpp"
+
+namespace ctrl {
+namespace {
+
+std::string place_of(const Image &image) {
+    return image.device ? image.device->name : "the host";
+}
+
+} // namespace
+
+std::byte *Request::hold_arguments(const void *block, std::size_t bytes) {
+    Line *lines = room_.data();
+    if (bytes > sizeof room_) {
+        more_room_.resize(std::max(more_room_.size(), bytes / sizeof(Line) + 1));
+        lines = more_room_.data();
+    }
+    arguments_ = static_cast<std::byte *>(std::memcpy(lines, block, bytes));
+    return arguments_;
+}
+
+// Calls visit(role, poison, box) for each tile of a task.
+template <class Visit>
+void Request::for_each_tile(Visit &&visit) {
+    for (int i = 0; i < prototype->parameter_count; i++) {
+        if (!images[i])
+            continue;
+        const CtrlParameter &parameter = prototype->parameters[i];
+        const CtrlTile tile = launch().tile(parameter);
+        const std::size_t offset = reinterpret_cast<std::uintptr_t>(tile.data) -
+                                   reinterpret_cast<std::uintptr_t>(images[i]->address);
+        visit(parameter.role, images[i]->poison,
+              images[i]->storage.geometry.box_of(tile.view, offset));
+    }
+}
+
+bool Request::admit_with_poison() {
+    if (kind == Kind::copy)
+        target->poison.copy(box, source->poison);
+    if (kind == Kind::zero)
+        target->poison.set(box, nullptr);
+    if (kind != Kind::task)
+        return true;
+
+    FailurePtr cause;
+    for_each_tile([&](CtrlRole role, Poison &poison, const Box &region) {
+        if (!cause && role < CTRL_ROLE_REDUCE_SUM)
+            cause = poison.find(region);
+    });
+    if (cause) {
+        drop(cause);
+        return false;
+    }
+    for_each_tile([](CtrlRole role, Poison &poison, const Box &region) {
+        if (role >= CTRL_ROLE_REDUCE_SUM)
+            poison.set(region, nullptr);
+    });
+    return true;
+}
+
+void Request::drop(const FailurePtr &failure) {
+    if (kind == Kind::task)
+        for_each_tile([&](CtrlRole role, Poison &poison, const Box &region) {
+            if (role != CTRL_ROLE_IN)
+                poison.set(region, failure);
+        });
+    else if (kind != Kind::release)
+        target->poison.set(box, failure);
+    log->note(failure, serial());
+}
+
+FailurePtr Request::fail() {
+    const bool users_code = kind == Kind::task && routine->implementation.run;
+    auto failure = std::make_shared<Failure>(
+        current_error(fmt::format("{}, issued at {}, failed", describe(), to_string(site)),
+                      users_code ? CTRL_ERROR_TASK : CTRL_ERROR_DEVICE));
+    drop(failure);
+    return failure;
+}
+
+void Request::call(LaneResources *lane) const {
+    const CtrlBlock block{threads, {0, 0, 0}, threads.count, false, distinct};
+    TaskScope::run([&] { routine->implementation.run(arguments_, &block); }, lane);
+}
+
+std::string Request::describe() const {
+    switch (kind) {
+    case Kind::task:
+        return routine->device
+                   ? fmt::format("kernel '{}' on {}", prototype->name, routine->device->name)
+                   : fmt::format("host task '{}'", prototype->name);
+    case Kind::copy:
+        return fmt::format("the copy from {} to {} of the tile made at {}", place_of(*source),
+                           place_of(*target), to_string(target->storage.site));
+    case Kind::zero:
+        return fmt::format("the zeroing on {} of the tile made at {}", place_of(*target),
+                           to_string(target->storage.site));
+    case Kind::release:
+        break;
+    }
+    return "the freeing of a tile";
+}
+
+} // namespace ctrl

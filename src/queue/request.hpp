@@ -1,0 +1,87 @@
+// A request: one node of the dependency graph, and the work that it stands for.
+#pragma once
+
+#include "memory/storage.hpp"
+#include "regions/rect_cursor.hpp"
+#include "support/spin.hpp"
+
+namespace ctrl {
+
+// A kernel or host task that is ready for one device. It lives until the process ends.
+struct Routine {
+    const CtrlImplementation &implementation;
+    const Device *device;                    // null for a host task
+    std::unique_ptr<backend::Kernel> kernel; // null if the core calls the user's code itself
+    const Routine *next;                     // of the same implementation, for another device
+};
+
+// Its issuer fills it in under the issue lock; from then until it ends it is its executor's.
+struct alignas(cache_line) Request : Node {
+    enum class Kind : std::uint8_t {
+        task,    // runs `routine`
+        copy,    // `box` from `source` to `target`
+        zero,    // `box` of `target`
+        release, // destroys `doomed`
+    };
+
+    // Copies a task's argument block, and returns the copy.
+    std::byte *hold_arguments(const void *block, std::size_t bytes);
+
+    [[nodiscard]] backend::Launch launch() const {
+        return {threads, arguments_, {buffers.data(), buffers.size()}, distinct};
+    }
+
+    // Of a copy or a zeroing.
+    [[nodiscard]] RectCursor rects() const {
+        const Geometry &geometry = target->storage.geometry;
+        return {box, geometry.extents(), geometry.element_size()};
+    }
+
+    // Called before the work, in dependency order. A copy or a zeroing passes on the poison of its
+    // source. A task that depends on poison is dropped, and then the result is false.
+    [[nodiscard]] bool admit() { return !Poison::anywhere() || admit_with_poison(); }
+
+    // Poisons what the request writes, and tells its controller.
+    void drop(const FailurePtr &failure);
+
+    // The same for the exception being handled, which it returns as a failure.
+    FailurePtr fail();
+
+    // Calls the user's code of a host task or library kernel.
+    void call(class LaneResources *lane) const;
+
+    Kind kind = Kind::task;
+    bool distinct = false;
+    bool idle = false; // a launch of no threads and no reductions
+    const Routine *routine = nullptr;
+    Ctrl_Thread threads{};
+
+  private:
+    struct alignas(cache_line) Line {
+        std::byte bytes[cache_line];
+    };
+
+    bool admit_with_poison();
+    template <class Visit>
+    void for_each_tile(Visit &&visit);
+    [[nodiscard]] std::string describe() const;
+
+    std::byte *arguments_ = nullptr;
+    std::array<Line, 8> room_;
+    std::vector<Line> more_room_;
+
+  public:
+    // What follows is seldom read by the executor, so it stays in the issuer's cache.
+    CtrlSite site{};
+    FailureLog *log = nullptr;
+    bool awaited = false; // a later request of its queue waits for it; the issue lock guards this
+    const CtrlPrototype *prototype = nullptr;
+    boost::container::small_vector<Image *, 6> images; // for each parameter; null for a value
+    boost::container::small_vector<backend::Buffer *, 6> buffers;
+
+    Image *source = nullptr, *target = nullptr;
+    Box box;
+    std::unique_ptr<Storage> doomed;
+};
+
+} // namespace ctrl

@@ -1,0 +1,132 @@
+#include "runtime/call.hpp"
+
+#include "queue/waiter.hpp"
+
+namespace ctrl {
+namespace {
+
+// The host if it holds the data. Otherwise a live device, and best one that `target` reaches.
+Image &choose_source(Storage &storage, MemorySet holders, const Image &target) {
+    Image *best = nullptr;
+    int best_score = -1;
+    storage.for_each_image([&](Image &image) {
+        if (!(holders & only(image.memory)))
+            return;
+        const int score = !image.device                                            ? 3
+                          : image.device->lost()                                   ? 0
+                          : target.device && target.device->reaches(*image.device) ? 2
+                                                                                   : 1;
+        if (score > best_score) {
+            best = &image;
+            best_score = score;
+        }
+    });
+    return *best;
+}
+
+} // namespace
+
+Call::Call(Runtime &of, Controller &through, CtrlSite at)
+    : runtime(of), controller(through), site(at), lock(of.issue_lock) {
+    controller.queue.make_room(lock);
+}
+
+void Call::fetch_missing(Storage &storage, const Box &box, Image &image) {
+    for (const Missing &missing : storage.coherence.missing(image.memory, box)) {
+        if (!missing.holders) {
+            zero(missing.box, image);
+        } else if (Image &source = choose_source(storage, missing.holders, image);
+                   source.device && image.device && !image.device->reaches(*source.device)) {
+            copy(missing.box, source, storage.host_image());
+            copy(missing.box, storage.host_image(), image);
+        } else {
+            copy(missing.box, source, image);
+        }
+    }
+}
+
+void Call::copy(const Box &box, Image &from, Image &to) {
+    Storage &storage = to.storage;
+    const bool whole = box == storage.geometry.whole();
+    Request &request = begin(Request::Kind::copy);
+    request.source = &from;
+    request.target = &to;
+    request.box = box;
+    from.tracker.access(box, whole, false, request.ticket(), runtime.found);
+    to.tracker.access(box, whole, true, request.ticket(), runtime.found);
+    storage.coherence.fetched(to.memory, box);
+
+    const std::size_t bytes = storage.geometry.bytes_of(box);
+    if (to.device) {
+        (from.device ? to.device->traffic.from_peers : to.device->traffic.uploaded) += bytes;
+        submit(request, to.device->thread()->upload_lane());
+    } else {
+        from.device->traffic.downloaded += bytes;
+        submit(request, from.device->thread()->download_lane());
+    }
+}
+
+void Call::zero(const Box &box, Image &image) {
+    Request &request = begin(Request::Kind::zero);
+    request.target = &image;
+    request.box = box;
+    image.tracker.access(box, box == image.storage.geometry.whole(), true, request.ticket(),
+                         runtime.found);
+    image.storage.coherence.fetched(image.memory, box);
+    submit(request, image.device ? compute_lane(*image.device, request) : runtime.workers);
+}
+
+void Call::touch(const Operand &operand) {
+    operand.slot->close(operand.write);
+    if (operand.storage().wrapped())
+        controller.wraps.insert(operand.slot);
+}
+
+Request &Call::begin(Request::Kind kind) {
+    Request &request = controller.queue.add(kind, site);
+    runtime.found.restart(&request);
+    return request;
+}
+
+Executor &Call::compute_lane(Device &device, Request &request) {
+    if (!device.thread())
+        return runtime.workers;
+    return device.thread()->compute_lane(request, runtime.found.distinct());
+}
+
+bool Call::link(Request &request, Executor &executor) {
+    const std::span<Node *const> predecessors = runtime.found.distinct();
+    for (Node *node : predecessors)
+        if (auto &before = static_cast<Request &>(*node); before.log == request.log)
+            before.awaited = true;
+    return request.link_after(predecessors, executor);
+}
+
+void Call::submit(Request &request, Executor &executor) {
+    if (link(request, executor))
+        executor.push(request);
+}
+
+void Call::wait_for_found() {
+    ctrl::wait_for(runtime.found, lock);
+}
+
+void Call::wait_for(const Ticket &ticket) {
+    runtime.found.restart(nullptr);
+    runtime.found.add(ticket);
+    wait_for_found();
+}
+
+void Call::wait_for_queue() {
+    runtime.found.restart(nullptr);
+    controller.queue.find_last(runtime.found);
+    wait_for_found();
+    controller.queue.sweep();
+}
+
+void Call::surface_failures() {
+    if (controller.queue.failures.any_due())
+        controller.queue.failures.surface_all(runtime.requests.serial());
+}
+
+} // namespace ctrl

@@ -1,0 +1,62 @@
+// One API call's hold on the issue lock, and the steps from which requests are made.
+#pragma once
+
+#include "runtime/runtime.hpp"
+
+namespace ctrl {
+
+class Call {
+  public:
+    // Takes the lock, once the controller's queue has room.
+    Call(Runtime &of, Controller &through, CtrlSite at);
+
+    // Issues the copies and zeroings after which `image` holds the operand's region.
+    void fetch(const Operand &operand, Image &image) {
+        if (!operand.storage().coherence.settled(image.memory, false))
+            fetch_missing(operand.storage(), operand.box(), image);
+    }
+
+    // Records that a request uses the operand: its guard closes, and a wrap is noted for the sync.
+    void touch(const Operand &operand);
+
+    // A request in the controller's queue. Its predecessors are then gathered in `runtime.found`.
+    Request &begin(Request::Kind kind);
+
+    // The executor of a kernel or a zeroing on `device`, given the predecessors.
+    Executor &compute_lane(Device &device, Request &request);
+
+    // Puts the request behind its predecessors. True if it is ready, and the caller must start it.
+    [[nodiscard]] bool link(Request &request, Executor &executor);
+    void submit(Request &request, Executor &executor);
+
+    // Each releases the lock while it waits.
+    void wait_for_found();
+    void wait_for(const Ticket &ticket);
+    void wait_for_queue();
+
+    // Throws the controller's failures that the user has not been told of.
+    void surface_failures();
+
+    Runtime &runtime;
+    Controller &controller;
+    const CtrlSite site;
+    std::unique_lock<std::mutex> lock;
+
+  private:
+    void fetch_missing(Storage &storage, const Box &box, Image &image);
+    void copy(const Box &box, Image &from, Image &to);
+    void zero(const Box &box, Image &image);
+};
+
+// For the steps that change the graph. They cannot be undone, so an error in them is fatal; all
+// that can fail for a reason of the user's comes before.
+template <class Steps>
+void commit(Steps &&steps) {
+    try {
+        steps();
+    } catch (...) {
+        fatal(current_error("a request cannot be recorded", CTRL_ERROR_INVALID).what());
+    }
+}
+
+} // namespace ctrl

@@ -1,0 +1,28 @@
+// A controller: a device, a policy, and the requests issued through it.
+#pragma once
+
+#include "devices/device.hpp"
+#include "host/host_lane.hpp"
+#include "memory/tile_table.hpp"
+#include "queue/queue.hpp"
+
+#include <boost/container/flat_map.hpp>
+
+#include <unordered_set>
+
+// The issue lock guards all that is not constant.
+struct CtrlController {
+    CtrlController(ctrl::Device &driven, CtrlPolicy policy, ctrl::RequestPool &requests)
+        : device(driven), synchronous(policy == CTRL_POLICY_SYNC), queue(requests) {}
+
+    ctrl::Device &device;
+    const bool synchronous;
+    std::atomic<bool> destroyed{false};
+    ctrl::Queue queue;
+    boost::container::flat_map<int, ctrl::HostLane *> lanes;
+    std::unordered_set<ctrl::TileSlot *> wraps; // used since the last sync, which writes them back
+};
+
+namespace ctrl {
+using Controller = CtrlController;
+}

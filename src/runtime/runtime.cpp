@@ -1,0 +1,111 @@
+#include "runtime/runtime.hpp"
+
+#include "host/host_copy.hpp"
+#include "host/task_scope.hpp"
+#include "runtime/exit.hpp"
+
+#include <pthread.h>
+
+namespace ctrl {
+namespace {
+
+constexpr std::size_t closed_controllers_kept = 1024;
+
+void run_request(Request &request) {
+    Runtime &runtime = Runtime::get();
+    switch (request.kind) {
+    case Request::Kind::task:
+        if (!request.routine->kernel) {
+            runtime.workers.unbind_caller();
+            request.call(nullptr);
+        } else if (!request.idle) {
+            runtime.registry.cpu().direct_lane().launch(*request.routine->kernel, request.launch());
+        }
+        break;
+    case Request::Kind::zero:
+        for (RectCursor rects = request.rects(); const auto rect = rects.next();)
+            zero_rect(runtime.workers, request.target->address, *rect);
+        break;
+    case Request::Kind::release:
+        request.doomed.reset();
+        break;
+    case Request::Kind::copy: // always a device's
+        break;
+    }
+}
+
+} // namespace
+
+void run_on_host(Request &request) {
+    try {
+        if (request.admit())
+            run_request(request);
+    } catch (...) {
+        request.fail();
+    }
+}
+
+Runtime::Runtime()
+    : workers(topology, [](Node &node) { run_on_host(static_cast<Request &>(node)); }),
+      registry(topology, workers), host_cache(topology.memory() / 16),
+      own(registry.cpu(), CTRL_POLICY_ASYNC, requests) {
+    pthread_atfork(nullptr, nullptr, [] { get().forked_ = true; });
+}
+
+Runtime &Runtime::get() {
+    static Runtime &runtime = *std::make_unique<Runtime>().release();
+    return runtime;
+}
+
+bool Runtime::usable_here() {
+    return !TaskScope::current() && !get().forked_;
+}
+
+Runtime &Runtime::for_call() {
+    if (TaskScope::current())
+        raise(CTRL_ERROR_INVALID,
+              "a task may not issue requests or wait, since it could wait for itself: make this "
+              "call from the program, and give the task its tiles as parameters");
+    Runtime &runtime = get();
+    if (runtime.forked_)
+        raise(CTRL_ERROR_INVALID, "libctrl cannot be used after a fork by a process that had used "
+                                  "it: fork first, or exec in the child");
+    return runtime;
+}
+
+Controller &Runtime::open(Device &device, CtrlPolicy policy) {
+    if (policy != CTRL_POLICY_SYNC && policy != CTRL_POLICY_ASYNC)
+        raise(CTRL_ERROR_INVALID, "the policy is {}: give CTRL_POLICY_SYNC or CTRL_POLICY_ASYNC",
+              static_cast<int>(policy));
+    const std::lock_guard lock(issue_lock);
+    if (!std::exchange(device.has_had_controller, true))
+        finish_at_exit();
+    return controllers.emplace_back(device, policy, requests);
+}
+
+void Runtime::close(Controller &controller) {
+    if (controller.destroyed.exchange(true))
+        return;
+    for (const auto &[number, lane] : std::exchange(controller.lanes, {})) {
+        lane->reset();
+        spare_lanes_.push_back(lane);
+    }
+    controller.queue.trim();
+    const auto position =
+        std::ranges::find_if(controllers, [&](const Controller &c) { return &c == &controller; });
+    closed_.splice(closed_.end(), controllers, position);
+    if (closed_.size() > closed_controllers_kept)
+        closed_.pop_front();
+}
+
+HostLane &Runtime::host_lane(Controller &controller, int number) {
+    if (const auto known = controller.lanes.find(number); known != controller.lanes.end())
+        return *known->second;
+    if (spare_lanes_.empty())
+        spare_lanes_.push_back(&lanes_.emplace_back());
+    HostLane &lane = *(controller.lanes[number] = spare_lanes_.back());
+    spare_lanes_.pop_back();
+    return lane;
+}
+
+} // namespace ctrl

@@ -1,0 +1,60 @@
+// The one runtime of the process.
+#pragma once
+
+#include "devices/registry.hpp"
+#include "runtime/controller.hpp"
+
+#include <list>
+
+namespace ctrl {
+
+// It is made on first use and never destroyed, so that static destructors may still call the API.
+class Runtime {
+  public:
+    Runtime(); // for `get` alone
+    static Runtime &get();
+
+    // Throws in a task, and in the child of a fork, where the runtime's threads do not exist.
+    static Runtime &for_call();
+    static bool usable_here();
+
+    Controller &open(Device &device, CtrlPolicy policy);
+
+    // These need the issue lock.
+    void close(Controller &controller);
+    HostLane &host_lane(Controller &controller, int number);
+
+    Topology topology;
+    WorkerPool workers;
+    Registry registry;
+    HostCache host_cache;
+
+    // Program order is the order in which calls take this lock. It is held only while a call
+    // updates the graph, never while it waits, and the runtime's own threads never take it.
+    alignas(cache_line) std::mutex issue_lock;
+
+    // The issue lock guards these.
+    RequestPool requests;
+    TileTable tiles;
+    Predecessors found;                // scratch
+    std::vector<TaskOperand> operands; // scratch
+    Controller own;                    // for the calls that name no controller
+    std::list<Controller> controllers;
+    struct Release {
+        Ticket ticket;
+        std::size_t bytes;
+    };
+    std::deque<Release> releases; // of freed tiles that work in flight still uses
+    std::size_t release_bytes = 0;
+
+  private:
+    bool forked_ = false;
+    std::list<Controller> closed_; // kept for a while, so that a use after destroy is detected
+    std::deque<HostLane> lanes_;
+    std::vector<HostLane *> spare_lanes_;
+};
+
+// Performs a request that belongs to the workers, on the calling thread.
+void run_on_host(Request &request);
+
+} // namespace ctrl

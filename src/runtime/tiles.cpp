@@ -1,0 +1,174 @@
+#include "runtime/tiles.hpp"
+
+#include "runtime/hand_over.hpp"
+
+namespace ctrl {
+namespace {
+
+// A loop that makes, uses and frees a tile runs ahead of the device by at most this much memory.
+constexpr std::size_t max_release_bytes = std::size_t{256} << 20;
+
+void finish_if_synchronous(Call &call) {
+    if (!call.controller.synchronous)
+        return;
+    call.wait_for_queue();
+    call.surface_failures();
+}
+
+void find_users(Call &call, Storage &storage) {
+    storage.for_each_image([&](Image &image) {
+        image.tracker.conflicts(storage.geometry.whole(), true, call.runtime.found);
+    });
+}
+
+// The storage is destroyed by the request that follows its last user, or here if there is none.
+void release(Call &call, TileSlot &slot) {
+    Runtime &runtime = call.runtime;
+    if (slot.storage().wrapped()) {
+        runtime.own.wraps.erase(&slot);
+        for (Controller &controller : runtime.controllers)
+            controller.wraps.erase(&slot);
+    }
+    std::unique_ptr<Storage> storage = runtime.tiles.remove(slot);
+    runtime.found.restart(nullptr);
+    find_users(call, *storage);
+    if (storage->wrapped()) {
+        call.wait_for_found(); // a device may be using the user's memory in place
+    } else if (!runtime.found.distinct().empty()) {
+        commit([&] {
+            runtime.own.queue.sweep_if_due();
+            Request &request = runtime.own.queue.add(Request::Kind::release, call.site);
+            runtime.found.restart(&request);
+            find_users(call, *storage);
+            const std::size_t bytes = size_class(storage->geometry.bytes());
+            runtime.releases.push_back({request.ticket(), bytes});
+            runtime.release_bytes += bytes;
+            request.doomed = std::move(storage);
+            call.submit(request, runtime.workers);
+        });
+        return;
+    }
+    call.lock.unlock();
+    storage.reset();
+    call.lock.lock();
+}
+
+} // namespace
+
+Operands operands_of(Tiles tiles, bool write) {
+    Operands operands;
+    try {
+        for (const CtrlTile &tile : tiles)
+            operands.emplace_back(tile, write);
+    } catch (const Error &) {
+        if (tiles.size() == 1)
+            throw;
+        throw current_error(fmt::format("tile {}", operands.size() + 1), CTRL_ERROR_INVALID);
+    }
+    return operands;
+}
+
+bool wait_for_releases(Call &call, std::size_t bytes) {
+    Runtime &runtime = call.runtime;
+    const bool any = !runtime.releases.empty();
+    while (!runtime.releases.empty()) {
+        const Runtime::Release oldest = runtime.releases.front();
+        if (!oldest.ticket.pending()) {
+            runtime.release_bytes -= oldest.bytes;
+            runtime.releases.pop_front();
+        } else if (runtime.release_bytes > bytes) {
+            call.wait_for(oldest.ticket);
+        } else {
+            break;
+        }
+    }
+    return any;
+}
+
+CtrlTile new_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, const HitShape &shape) {
+    const Geometry geometry(shape, type.size);
+    Call call(runtime, runtime.own, site);
+    CtrlTile tile;
+    with_memory(call, [&] {
+        tile = runtime.tiles.add(std::make_unique<Storage>(geometry, runtime.host_cache, site));
+    });
+    return tile;
+}
+
+CtrlTile wrap_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, void *data,
+                   const HitShape &shape) {
+    const Geometry geometry(shape, type.size);
+    if (!data && geometry.bytes() > 0)
+        raise(CTRL_ERROR_INVALID, "the pointer is NULL");
+    if (reinterpret_cast<std::uintptr_t>(data) % type.alignment != 0)
+        raise(CTRL_ERROR_INVALID, "the pointer is not aligned to the {} bytes that {} needs",
+              type.alignment, type.name);
+    auto storage = std::make_unique<Storage>(geometry, static_cast<std::byte *>(data), site);
+    const std::lock_guard lock(runtime.issue_lock);
+    return runtime.tiles.add(std::move(storage));
+}
+
+void move_to_device(Call &call, Tiles tiles) {
+    Device &device = call.controller.device;
+    device.check_alive();
+    Operands operands;
+    with_memory(call, [&] {
+        operands = operands_of(tiles, false);
+        for (const Operand &operand : operands)
+            operand.storage().image_on(device);
+    });
+    commit([&] {
+        for (const Operand &operand : operands) {
+            if (device.memory != host_memory)
+                operand.storage().coherence.prefer_host_to(device.memory, operand.box());
+            call.fetch(operand, operand.storage().image_on(device));
+            call.touch(operand);
+        }
+    });
+    finish_if_synchronous(call);
+}
+
+void move_to_host(Call &call, Tiles tiles) {
+    const Operands operands = operands_of(tiles, false);
+    commit([&] {
+        for (const Operand &operand : operands)
+            call.fetch(operand, operand.storage().host_image());
+    });
+    finish_if_synchronous(call);
+}
+
+void discard(Call &call, Tiles tiles) {
+    const Operands operands = operands_of(tiles, true);
+    commit([&] {
+        for (const Operand &operand : operands) {
+            operand.storage().coherence.discarded(operand.box());
+            call.touch(operand);
+        }
+    });
+}
+
+void free_tiles(Call &call, Tiles tiles) {
+    boost::container::small_vector<CtrlTile, 4> owners, wraps;
+    for (const CtrlTile &tile : tiles)
+        if (!tile.view.selected)
+            owners.push_back(tile);
+    for (const Operand &operand : operands_of({owners.data(), owners.size()}, true))
+        if (operand.storage().wrapped())
+            wraps.push_back(operand.slot->handle());
+
+    // The tiles are freed even if a wrap's data turns out to be poisoned.
+    std::exception_ptr error;
+    try {
+        hand_over(call, {wraps.data(), wraps.size()}, true);
+    } catch (const Error &) {
+        error = std::current_exception();
+    }
+    wait_for_releases(call, max_release_bytes);
+    for (const CtrlTile &tile : owners)
+        if (TileSlot *slot = TileSlot::of(tile.view))
+            release(call, *slot);
+    if (error)
+        std::rethrow_exception(error);
+}
+
+} // namespace ctrl

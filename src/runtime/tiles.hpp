@@ -1,0 +1,39 @@
+// The life of a tile, and the requests that move or discard its data.
+#pragma once
+
+#include "runtime/call.hpp"
+
+namespace ctrl {
+
+using Tiles = std::span<const CtrlTile>;
+
+CtrlTile new_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, const HitShape &shape);
+CtrlTile wrap_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, void *data,
+                   const HitShape &shape);
+
+void move_to_device(Call &call, Tiles tiles);
+void move_to_host(Call &call, Tiles tiles);
+void discard(Call &call, Tiles tiles);
+void free_tiles(Call &call, Tiles tiles);
+
+// Throws, naming the tile by its position, unless all are live.
+using Operands = boost::container::small_vector<Operand, 4>;
+Operands operands_of(Tiles tiles, bool write);
+
+// Waits until the freed tiles that work in flight still uses hold at most `bytes`. False if there
+// was nothing to wait for.
+bool wait_for_releases(Call &call, std::size_t bytes);
+
+// Calls `allocate`, and again if it runs out of memory that freed tiles are about to give back.
+template <class Allocate>
+void with_memory(Call &call, Allocate &&allocate) {
+    try {
+        return allocate();
+    } catch (const Error &error) {
+        if (error.status() != CTRL_ERROR_NO_MEMORY || !wait_for_releases(call, 0))
+            throw;
+    }
+    allocate();
+}
+
+} // namespace ctrl
