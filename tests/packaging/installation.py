@@ -1,16 +1,20 @@
-"""A test case that has libctrl as a user has it: installed, far from the checkout."""
+"""A test case that has libctrl as a user has it: installed, far from the checkout.
+
+CTRL_TEST_BUILD is a build tree to install from, or an installation to copy.
+"""
 
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["CTRL_TEST_BUILD"])
-CMAKE = os.environ["CTRL_TEST_CMAKE"]
-LIBDIR = os.environ["CTRL_TEST_LIBDIR"]
+BUILD = Path(os.environ["CTRL_TEST_BUILD"]).resolve()
+CMAKE = os.environ.get("CTRL_TEST_CMAKE", "cmake")
+LIBDIR = os.environ.get("CTRL_TEST_LIBDIR", "lib")
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 BLEND_OUTPUT = "2\n4\n6\n"
@@ -31,8 +35,11 @@ class InstalledTest(unittest.TestCase):
         cls.environment = {name: text for name, text in os.environ.items() if name not in hidden}
         cls.environment["PKG_CONFIG_PATH"] = str(cls.lib / "pkgconfig")
 
-        cls.output_of(CMAKE, "--install", BUILD, "--prefix", cls.scratch / "first")
-        (cls.scratch / "first").rename(cls.prefix)
+        if (BUILD / "CMakeCache.txt").exists():
+            cls.output_of(CMAKE, "--install", BUILD, "--prefix", cls.scratch / "first")
+            (cls.scratch / "first").rename(cls.prefix)
+        else:
+            shutil.copytree(BUILD, cls.prefix, symlinks=True)
 
     @classmethod
     def attempt(cls, *command, stdout=subprocess.PIPE, **variables):
