@@ -1,0 +1,88 @@
+#include "common/binary_cache.hpp"
+
+#include <fmt/core.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace ctrl::common {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Far above any kernel's size: a larger file is not one of ours, and is not read into memory.
+constexpr std::uintmax_t max_entry_size = 1U << 30U;
+constexpr std::size_t digest_size = 32;
+
+// Each part's hash seeds the next, so text that moves from one part to another changes the result.
+std::string digest(std::initializer_list<std::string_view> parts) {
+    XXH128_hash_t hash{};
+    for (const std::string_view part : parts)
+        hash = XXH3_128bits_withSeed(part.data(), part.size(), hash.low64 ^ hash.high64);
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+// An entry is the digest of its name and its binary, then the binary.
+std::string checksum(const fs::path &path, std::string_view binary) {
+    return digest({path.filename().native(), binary});
+}
+
+std::optional<std::string> read_entry(const fs::path &path) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error || size < digest_size || size > max_entry_size)
+        return {};
+    std::string entry(size, '\0');
+    if (!std::ifstream(path, std::ios::binary).read(entry.data(), std::ssize(entry)))
+        return {};
+    std::string binary = entry.substr(digest_size);
+    if (!entry.starts_with(checksum(path, binary)))
+        return {};
+    return binary;
+}
+
+// There is no fsync: the checksum catches what a power cut leaves.
+void write_entry(const fs::path &path, const std::string &binary) {
+    std::error_code ignored;
+    fs::create_directories(path.parent_path(), ignored);
+    const std::string entry = checksum(path, binary) + binary;
+    std::string temporary = path.native() + ".XXXXXX";
+    const int file = mkostemp(temporary.data(), O_CLOEXEC);
+    if (file < 0)
+        return;
+    const bool whole = write(file, entry.data(), entry.size()) == std::ssize(entry);
+    if (close(file) != 0 || !whole || std::rename(temporary.c_str(), path.c_str()) != 0)
+        fs::remove(temporary, ignored);
+}
+
+} // namespace
+
+fs::path BinaryCache::default_folder() {
+    // The XDG specification has a relative or empty path ignored.
+    if (const char *cache = std::getenv("XDG_CACHE_HOME"); cache && cache[0] == '/')
+        return fs::path(cache) / "ctrl";
+    if (const char *home = std::getenv("HOME"); home && home[0] == '/')
+        return fs::path(home) / ".cache" / "ctrl";
+    return {};
+}
+
+std::string BinaryCache::get(std::initializer_list<std::string_view> key,
+                             const std::function<std::string()> &build) const {
+    if (folder_.empty())
+        return build();
+    const fs::path path = folder_ / digest(key);
+    if (std::optional<std::string> kept = read_entry(path))
+        return std::move(*kept);
+    std::string binary = build();
+    write_entry(path, binary);
+    return binary;
+}
+
+} // namespace ctrl::common
