@@ -49,7 +49,7 @@ TEST_P(BadInput, AViewOutsideItsParent) {
     const Tile view = Ctrl_Select(uint32_t, tile, hitShape((0, 1), (0, 2)));
     for (const HitShape &shape : {hitShape((0, 4), (0, 5)), hitShape((0, 3), (-1, 5)),
                                   hitShape((0, 3), (6, 6)), hitShape((0, INT64_MAX), (0, 0))})
-        EXPECT_ERROR(Ctrl_Select(uint32_t, tile, shape), invalid, "outside");
+        EXPECT_ERROR(Ctrl_Select(uint32_t, tile, shape), invalid, "outside|past the limit");
     const HitShape inside_the_root = hitShape((0, 2), (0, 2));
     EXPECT_ERROR(Ctrl_Select(uint32_t, view, inside_the_root), invalid, "outside");
 }

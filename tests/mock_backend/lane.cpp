@@ -80,7 +80,11 @@ class Lane : public backend::Lane {
     // Nothing starts before a fence, as with a driver that batches its commands.
     void fence() override {
         add([this] { fences_passed_.fetch_add(1, std::memory_order_release); });
-        flush();
+        {
+            const std::lock_guard lock(mutex_);
+            batches_.push_back(std::exchange(unflushed_, {}));
+        }
+        changed_.notify_one();
     }
 
     bool poll() override {
@@ -90,14 +94,6 @@ class Lane : public backend::Lane {
         }
         fences_polled_++;
         return true;
-    }
-
-    // A CPULIB kernel works at once, on the caller's thread, so the commands before it must end.
-    void *stream() override {
-        flush();
-        std::unique_lock lock(mutex_);
-        changed_.wait(lock, [this] { return batches_.empty(); });
-        return nullptr;
     }
 
   private:
@@ -120,14 +116,6 @@ class Lane : public backend::Lane {
                 std::memcpy(to + rect.to.offset + row * rect.to.pitch,
                             from + rect.from.offset + row * rect.from.pitch, rect.width);
         });
-    }
-
-    void flush() {
-        {
-            const std::lock_guard lock(mutex_);
-            batches_.push_back(std::exchange(unflushed_, {}));
-        }
-        changed_.notify_all();
     }
 
     // A tile in a buffer that has no address comes as an offset, and the CPU needs a pointer.
@@ -166,12 +154,11 @@ class Lane : public backend::Lane {
         std::unique_lock lock(mutex_);
         while (changed_.wait(lock, stop, [this] { return !batches_.empty(); })) {
             const std::vector<Command> batch = std::move(batches_.front());
+            batches_.pop_front();
             lock.unlock();
             for (const Command &command : batch)
                 execute(command);
             lock.lock();
-            batches_.pop_front();
-            changed_.notify_all();
         }
     }
 
@@ -187,7 +174,7 @@ class Lane : public backend::Lane {
 
     std::mutex mutex_;
     std::condition_variable_any changed_;
-    std::deque<std::vector<Command>> batches_; // under mutex_; the running one stays at the front
+    std::deque<std::vector<Command>> batches_; // under mutex_
     std::atomic<std::uint64_t> fences_passed_ = 0;
 
     std::jthread worker_;

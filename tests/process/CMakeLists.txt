@@ -1,4 +1,4 @@
-ctrl_add_test(process SOURCES cores_test.cpp devices_test.cpp exit_test.cpp fatal_test.cpp
+ctrl_add_test(process SOURCES devices_test.cpp exit_test.cpp fatal_test.cpp resources_test.cpp
               LIBRARIES ctrl_test_support LABELS sanitize)
 
 set(broken ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ctrl-broken)

@@ -24,17 +24,25 @@ namespace {
 
 using std::to_string;
 
+constexpr int lanes = 3;
+
 struct View {
     Tile tile;
     Window window;
-    Values *model; // of the whole tile
+    Values *model;  // of the whole tile
+    Values *poison; // likewise: 1 for an element that is poisoned
     std::string name;
 
     [[nodiscard]] Values expected() const { return window.read(*model); }
+    [[nodiscard]] bool poisoned() const { return std::ranges::count(window.read(*poison), 1) > 0; }
+    void set(Values *array, std::uint32_t value) const {
+        for (const std::size_t place : window.places(window.extents))
+            (*array)[place] = value;
+    }
 };
 
 struct Root {
-    Values model;
+    Values model, poison;
     Values wrapped;          // empty unless it is a wrap
     std::vector<View> views; // the whole tile first
     PCtrl last_user = nullptr;
@@ -61,13 +69,16 @@ void compare(const Values &seen, const Values &expected, const std::string &what
                              " is " + to_string(*got) + ", and should be " + to_string(*wanted));
 }
 
-void check(bool succeeded) {
+void require(bool succeeded) {
     if (!succeeded)
         throw std::runtime_error(std::string("error: ") + Ctrl_LastError());
 }
 
-void check(CtrlStatus status) {
-    check(status == CTRL_OK);
+// Whether a wait on `view`, which returned `status`, has handed it over.
+bool handed_over(CtrlStatus status, const View &view) {
+    require(status == CTRL_OK || status == CTRL_ERROR_TASK);
+    compare({status != CTRL_OK}, {view.poisoned()}, "the poison of " + view.name);
+    return status == CTRL_OK;
 }
 
 std::string text(const HitShape &shape) {
@@ -119,7 +130,7 @@ class Program {
         for (const Observation &observation : observations_)
             compare(observation.seen, observation.expected, observation.what);
         for (Root &root : roots_)
-            compare(values(root.views[0].tile), root.model, root.views[0].name + " at the end");
+            read(root.views[0]);
     }
 
     [[nodiscard]] std::string last_steps() const {
@@ -132,7 +143,7 @@ class Program {
     std::int64_t below(std::int64_t limit) { return random_() % limit; }
     bool one_in(int count) { return below(count) == 0; }
     std::uint32_t any_value() { return random_(); }
-    int any_lane() { return static_cast<int>(below(3)); }
+    int any_lane() { return static_cast<int>(below(lanes)); }
 
     template <class List>
     auto pick(List &list) -> decltype(list[0]) {
@@ -164,8 +175,9 @@ class Program {
 
     static View select(const View &parent, const HitShape &shape) {
         const Tile tile = Ctrl_Select(uint32_t, parent.tile, shape);
-        check(tile.data != nullptr);
-        return {tile, parent.window.select(shape), parent.model, parent.name + text(shape)};
+        require(tile.data != nullptr);
+        return {tile, parent.window.select(shape), parent.model, parent.poison,
+                parent.name + text(shape)};
     }
 
     // The whole tile, a view that was used before, or a new view of either.
@@ -200,7 +212,7 @@ class Program {
         controller.name = "c" + to_string(&controller - controllers_.data()) + "=" + device +
                           (sync ? "/sync" : "");
         controller.handle = Ctrl_Open(device.c_str(), sync ? CTRL_POLICY_SYNC : CTRL_POLICY_ASYNC);
-        check(controller.handle != nullptr);
+        require(controller.handle != nullptr);
         controller_ = &controller;
         note("open");
     }
@@ -211,7 +223,7 @@ class Program {
         for (int dim = 0; dim < shape.rank; dim++)
             extents[dim] = shape.range[dim].last + 1;
         root = {};
-        root.model.resize(size(extents));
+        root.model = root.poison = Values(size(extents));
         Tile tile;
         if (one_in(3)) {
             root.wrapped = root.model = sequence(size(extents), any_value());
@@ -219,9 +231,10 @@ class Program {
         } else {
             tile = one_in(2) ? hitNewTile(uint32_t, shape) : Ctrl_Alloc(ctrl(), uint32_t, shape);
         }
-        check(tile.data != nullptr);
+        require(tile.data != nullptr);
         const std::string name = "t" + to_string(&root - roots_.data());
-        root.views.push_back({tile, Window::dense(shape.rank, extents), &root.model, name});
+        root.views.push_back(
+            {tile, Window::dense(shape.rank, extents), &root.model, &root.poison, name});
         note((root.wrapped.empty() ? "allocate " : "wrap ") + name + text(shape));
     }
 
@@ -232,7 +245,11 @@ class Program {
         const View view = draw_view(root);
         const std::int64_t choice = below(100);
         root.last_user = choice < 82 && size(view.window.extents) > 0 ? ctrl() : nullptr;
-        if (choice < 14)
+        if (profile_.failures && one_in(40))
+            fail(view);
+        else if (profile_.failures && one_in(8))
+            discard(view);
+        else if (choice < 14)
             overwrite(view);
         else if (choice < 62)
             combine(view);
@@ -244,6 +261,19 @@ class Program {
             move(view);
         else
             discard(view);
+    }
+
+    // In a lane of its own, since a failure drops the tasks behind it.
+    void fail(const View &to) {
+        note("fail to write " + to.name);
+        check(Ctrl_HostTaskOn(ctrl(), lanes, spoil, to.tile));
+        to.set(to.poison, 1);
+    }
+
+    // A request that meets poison is dropped, and the model's values then no longer matter.
+    static void spread_poison(const View &from, const View &to) {
+        if (from.poisoned() || to.poisoned())
+            to.set(to.poison, 1);
     }
 
     // Often a part of the OUT tile, whose other elements must keep their values.
@@ -264,6 +294,7 @@ class Program {
             note("count_up " + what);
             check(count_up(ctrl(), to.tile, first, space));
         }
+        spread_poison(to, to);
         std::uint32_t next = first;
         for (const std::size_t place : to.window.places(space))
             (*to.model)[place] = next++;
@@ -295,6 +326,7 @@ class Program {
             note("blend " + what);
             check(blend(ctrl(), from.tile, to.tile, space));
         }
+        spread_poison(from, to);
         for (std::size_t i = 0; i < written.size(); i++) {
             std::uint32_t &result = (*to.model)[written[i]];
             result = (replaces ? 0 : 3 * result) + (*from.model)[read[i]];
@@ -304,10 +336,12 @@ class Program {
     void reduce(const View &from) {
         const View to = draw_element(pick(roots_));
         const std::size_t place = to.window.place({});
-        if (from.model == to.model && intersect({place}, from.window.places(from.window.extents)))
+        if (to.poisoned() ||
+            (from.model == to.model && intersect({place}, from.window.places(from.window.extents))))
             return observe(from);
         note("add_up " + from.name + " to " + to.name);
         check(add_up(ctrl(), from.tile, to.tile));
+        spread_poison(from, to);
         const Values terms = from.expected();
         (*to.model)[place] = std::accumulate(terms.begin(), terms.end(), std::uint32_t{0});
     }
@@ -316,7 +350,9 @@ class Program {
     void observe(const View &view) {
         note("host read " + view.name);
         Observation &observation = observations_.emplace_back(
-            Observation{view.name + " as read at step " + to_string(step_), view.expected(), {}});
+            Observation{view.name + " as read at step " + to_string(step_),
+                        view.poisoned() ? Values{} : view.expected(),
+                        {}});
         const std::chrono::microseconds delay(one_in(4) ? below(300) : 0);
         const TileAction &action = keep([&observation, delay](const Tile &tile) {
             std::this_thread::sleep_for(delay);
@@ -343,8 +379,8 @@ class Program {
     void discard(const View &view) {
         note("discard " + view.name);
         check(Ctrl_Discard(ctrl(), view.tile));
-        for (const std::size_t place : view.window.places(view.window.extents))
-            (*view.model)[place] = 0;
+        view.set(view.model, 0);
+        view.set(view.poison, 0);
     }
 
     // Steps in which the host waits, and checks what it gets.
@@ -368,13 +404,14 @@ class Program {
 
     void read(const View &view) {
         note("read " + view.name);
-        check(Ctrl_ReadTile(ctrl(), view.tile));
-        compare(raw_values(view.tile), view.expected(), view.name);
+        if (handed_over(Ctrl_ReadTile(ctrl(), view.tile), view))
+            compare(raw_values(view.tile), view.expected(), view.name);
     }
 
     void take(const View &view) {
         note("wait and write " + view.name);
-        check(Ctrl_WaitTile(ctrl(), view.tile));
+        if (!handed_over(Ctrl_WaitTile(ctrl(), view.tile), view))
+            return;
         compare(raw_values(view.tile), view.expected(), view.name);
         if (size(view.window.extents) == 0)
             return;
@@ -383,6 +420,8 @@ class Program {
     }
 
     void touch(const View &view) {
+        if (view.poisoned())
+            return read(view);
         if (one_in(2) || size(view.window.extents) == 0) {
             note("hitGet " + view.name);
             return compare(values(view.tile), view.expected(), view.name);
@@ -408,7 +447,7 @@ class Program {
             if (root.last_user != synced)
                 continue;
             root.last_user = nullptr;
-            if (root.wrapped.empty())
+            if (root.wrapped.empty() || root.views[0].poisoned())
                 continue;
             compare(root.wrapped, root.model, "the memory of " + root.views[0].name);
             const std::size_t place = below(root.model.size());
@@ -420,9 +459,14 @@ class Program {
         const View whole = std::exchange(root.views, {})[0];
         note("free " + whole.name);
         check(one_in(2) ? Ctrl_Free(ctrl(), whole.tile) : hit_tileFree(whole.tile));
-        if (!root.wrapped.empty())
+        if (!root.wrapped.empty() && !whole.poisoned())
             compare(root.wrapped, root.model, "the memory of " + whole.name);
         create(root);
+    }
+
+    // Which call reports a failure, other than a wait on its poison, depends on the policy.
+    void check(CtrlStatus status) const {
+        require(status == CTRL_OK || (profile_.failures && status == CTRL_ERROR_TASK));
     }
 
     [[nodiscard]] PCtrl ctrl() const { return controller_->handle; }

@@ -11,6 +11,7 @@ struct Profile {
     int steps;
     std::int64_t elements; // about how many a tile has
     int steps_per_wait;    // how rarely the host waits, and so how deep the queues get
+    bool failures = false; // whether some tasks fail, and poison what they write
 };
 
 // Returns "" if the two agree, or else the first mismatch or error and the steps that led to it.

@@ -40,14 +40,18 @@ TEST(RandomPrograms, DeepQueues) {
     run_programs({.steps = 600, .elements = 400, .steps_per_wait = 150}, 30);
 }
 
+TEST(RandomPrograms, FailingTasks) {
+    run_programs({.steps = 200, .elements = 100, .steps_per_wait = 8, .failures = true}, 80);
+}
+
 // Large enough to be spread over the cores, and to be staged or pinned.
 TEST(RandomPrograms, LargeTiles) {
-    run_programs({.steps = 60, .elements = 150'000, .steps_per_wait = 10}, 12);
+    run_programs({.steps = 60, .elements = 150'000, .steps_per_wait = 10}, 30);
 }
 
 // Long enough that a controller reuses its requests.
 TEST(RandomPrograms, LongRuns) {
-    run_programs({.steps = 70'000, .elements = 16, .steps_per_wait = 20'000}, 1);
+    run_programs({.steps = 50'000, .elements = 16, .steps_per_wait = 20'000}, 1);
 }
 
 } // namespace

@@ -1,10 +1,12 @@
-// How the runtime's threads use the machine.
+// How the runtime uses the machine's cores and memory.
 #include "process/child.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <filesystem>
 #include <sched.h>
 #include <set>
+#include <sys/mman.h>
 #include <thread>
 
 namespace ctrl::test {
@@ -86,6 +88,24 @@ TEST(Threads, UseNoProcessorTimeWhileAHostTaskBlocks) {
         Ctrl_HostTask(ctrl, act_io, tile, &block);
         blend(ctrl, tile, tile);
         Ctrl_GlobalSync(ctrl);
+    });
+}
+
+TEST(Memory, OfTheHostIsNotTouchedForAScratchTile) {
+    expect_success([] {
+        constexpr std::size_t bytes = 16 << 20;
+        PCtrl ctrl = open_async("mock:0");
+        const Tile scratch = new_tile(bytes / sizeof(std::uint32_t));
+        const Tile sum = new_tile(1);
+        count_up(ctrl, scratch, 0, {4, 1, 1, 1});
+        add_up(ctrl, scratch, sum);
+        REQUIRE(hit(sum, 0) == 6);
+
+        const std::size_t page = getpagesize();
+        std::vector<unsigned char> resident(bytes / page);
+        const std::uintptr_t first_page = reinterpret_cast<std::uintptr_t>(scratch.data) / page;
+        REQUIRE(mincore(reinterpret_cast<void *>(first_page * page), bytes, resident.data()) == 0);
+        REQUIRE(std::ranges::none_of(resident, [](unsigned char flags) { return flags & 1; }));
     });
 }
 
