@@ -1,0 +1,38 @@
+// The buffers of an OpenCL device.
+#pragma once
+
+#include "opencl/context.hpp"
+
+namespace ctrl::opencl {
+
+// Every buffer that a lane is given is one of these.
+class Buffer : public backend::Buffer {
+  public:
+    // `host` is the memory that it was made over, if any.
+    explicit Buffer(cl::Buffer memory = {}, std::byte *host = nullptr)
+        : memory_(std::move(memory)), host_(host) {}
+
+    static Buffer &of(backend::Buffer &buffer) { return static_cast<Buffer &>(buffer); }
+
+    [[nodiscard]] std::byte *address() const override { return host_; }
+
+    // Lanes ask for it at each command, so a subclass may make it late, or anew.
+    virtual const cl::Buffer &handle() { return memory_; }
+
+    // In bytes, of a launch's tile in this buffer.
+    [[nodiscard]] std::size_t offset_of(const CtrlTile &tile) const {
+        return reinterpret_cast<std::uintptr_t>(tile.data) -
+               reinterpret_cast<std::uintptr_t>(address());
+    }
+
+  protected:
+    cl::Buffer memory_;
+
+  private:
+    std::byte *host_;
+};
+
+// Host memory that the driver has pinned. Its address is a multiple of 4096.
+std::unique_ptr<backend::Buffer> allocate_pinned(const Context &context, std::size_t bytes);
+
+} // namespace ctrl::opencl

@@ -1,0 +1,51 @@
+// All of a lane but its launches: transfers and fences on one in-order queue.
+#pragma once
+
+#include "opencl/memory.hpp"
+
+#include <deque>
+
+namespace ctrl::opencl {
+
+// It uses no callback, user event or kernel, and never waits: an FPGA's runtime can take all of it.
+class QueueLane : public backend::Lane {
+  public:
+    enum class Copies { rectangular, by_rows };
+
+    explicit QueueLane(const Context &context, Copies copies = Copies::rectangular);
+
+    void upload(backend::Buffer &to, const std::byte *from, const backend::Rect &rect) override;
+    void download(std::byte *to, backend::Buffer &from, const backend::Rect &rect) override;
+    // Both buffers belong to this lane's context.
+    void copy(backend::Buffer &to, backend::Buffer &from, const backend::Rect &rect) override;
+    void zero(backend::Buffer &to, const backend::Rect &rect) override;
+    void fence() override;
+    bool poll() override;
+
+    [[nodiscard]] const cl::CommandQueue &queue() const { return queue_; }
+
+    // Runs a kernel whose arguments are set.
+    void enqueue(const cl::Kernel &kernel, const cl::NDRange &global, const cl::NDRange &local);
+
+    // The next fence also waits for this command of another queue, which the caller has flushed.
+    void include(cl::Event event) { open_.elsewhere.push_back(std::move(event)); }
+
+  private:
+    struct Fence {
+        cl::Event last; // null if no command came since the fence before
+        std::vector<cl::Event> elsewhere;
+    };
+
+    template <class Command>
+    void issue(std::string_view action, const Command &command);
+    template <class Row, class Box>
+    void issue_rect(std::string_view action, const backend::Rect &rect, const Row &row,
+                    const Box &box);
+
+    cl::CommandQueue queue_;
+    Copies copies_;
+    Fence open_;
+    std::deque<Fence> fences_;
+};
+
+} // namespace ctrl::opencl
