@@ -83,6 +83,9 @@ struct Launch {
     std::span<Buffer *const> buffers;
     // No tile that is written overlaps another argument.
     bool distinct = false;
+    // Launches like it have taken microseconds, and others may follow before the next fence. The
+    // lane may hold it back until then, to send them together.
+    bool brief = false;
 
     [[nodiscard]] CtrlTile tile(const CtrlParameter &parameter) const {
         CtrlTile result;

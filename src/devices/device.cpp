@@ -19,8 +19,7 @@ const Routine *find_routine(CtrlImplementation &implementation, const Device *de
 
 const Routine &add_routine(CtrlImplementation &implementation, const Device *device,
                            std::unique_ptr<backend::Kernel> kernel) {
-    auto routine =
-        std::make_unique<Routine>(Routine{implementation, device, std::move(kernel), {}});
+    auto routine = std::make_unique<Routine>(implementation, device, std::move(kernel));
     const std::atomic_ref head(implementation.prepared);
     void *next = head.load();
     do

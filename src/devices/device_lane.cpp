@@ -7,7 +7,18 @@ namespace ctrl {
 namespace {
 
 // A driver whose own queue is full makes the caller wait, which would hold up the other lanes.
-constexpr std::size_t max_steps = 128;
+constexpr std::size_t max_steps = 256;
+
+// A request ends only with its batch, so only brief ones are batched.
+constexpr std::size_t max_batch = 64;
+constexpr Duration brief_time = std::chrono::microseconds(30);
+constexpr std::size_t brief_bytes = std::size_t{32} << 10;
+
+bool is_brief(const Request &request) {
+    if (request.kind == Request::Kind::task)
+        return request.brief_launch();
+    return request.target->storage.geometry.bytes_of(request.box) <= brief_bytes;
+}
 
 } // namespace
 
@@ -19,30 +30,33 @@ bool DeviceLane::can_take(const Request &request) const {
     if (staging_ && !ring_->has_room())
         return false;
     // With no stream to order its work, a library kernel must find the lane empty.
-    const bool acts_at_once =
-        request.kind == Request::Kind::task && !request.routine->kernel && !resources_.stream();
-    return in_flight_.size() < (acts_at_once ? 1 : max_steps);
+    if (request.kind == Request::Kind::task && !request.routine->kernel && !resources_.stream())
+        return in_flight_.empty();
+    // A batch begins only if there is room for all of it.
+    return open_.steps > 0 || in_flight_.size() + max_batch <= max_steps;
 }
 
 bool DeviceLane::enqueue() {
     if (waiting_.empty() || !can_take(static_cast<Request &>(waiting_.front())))
         return false;
-    Step &step =
-        in_flight_.emplace_back(Step{.request = &static_cast<Request &>(waiting_.front())});
+    auto &request = static_cast<Request &>(waiting_.front());
+    const bool brief = is_brief(request);
+    if (!brief)
+        flush();
+    if (open_.steps++ == 0)
+        open_.begun = Clock::now();
+
+    Step &step = in_flight_.emplace_back(Step{.request = &request});
     try {
         device_.check_alive();
-        enqueue_step(step);
+        enqueue_step(step, brief);
     } catch (...) {
         fail(step);
         step.ends_request = true;
     }
-    // Even a step that failed may have left commands that use its memory.
-    try {
-        device_.check_alive();
-        lane_->fence();
-    } catch (...) {
-        device_.lose();
-    }
+    // Another lane should not wait for the kernels that happen to follow this one.
+    if (!brief || open_.steps == max_batch || (keeps_order && request.has_successors()))
+        flush();
     if (step.ends_request) {
         staging_.reset();
         waiting_.pop().start();
@@ -50,14 +64,27 @@ bool DeviceLane::enqueue() {
     return true;
 }
 
-void DeviceLane::enqueue_step(Step &step) {
+// Even a step that failed is fenced, since it may have left commands that use its memory.
+void DeviceLane::flush() {
+    if (open_.steps == 0)
+        return;
+    fenced_.push_back(std::exchange(open_, {}));
+    try {
+        device_.check_alive();
+        lane_->fence();
+    } catch (...) {
+        device_.lose();
+    }
+}
+
+void DeviceLane::enqueue_step(Step &step, bool brief) {
     Request &request = *step.request;
     if (staging_)
         return enqueue_staged(step);
     if (!request.admit()) {
         step.failed = true;
     } else if (request.kind == Request::Kind::task) {
-        enqueue_task(request);
+        enqueue_task(request, brief);
     } else if (request.kind == Request::Kind::copy && needs_staging(request)) {
         staging_ = request.rects();
         enqueue_staged(step);
@@ -66,11 +93,14 @@ void DeviceLane::enqueue_step(Step &step) {
     }
 }
 
-void DeviceLane::enqueue_task(Request &request) {
-    if (!request.routine->kernel)
+void DeviceLane::enqueue_task(Request &request, bool brief) {
+    if (!request.routine->kernel) {
         request.call(&resources_);
-    else if (!request.idle)
-        lane_->launch(*request.routine->kernel, request.launch());
+    } else if (!request.idle) {
+        backend::Launch launch = request.launch();
+        launch.brief = brief;
+        lane_->launch(*request.routine->kernel, launch);
+    }
 }
 
 void DeviceLane::enqueue_copy(Request &request) {
@@ -126,15 +156,30 @@ void DeviceLane::enqueue_staged(Step &step) {
 }
 
 bool DeviceLane::retire() {
-    if (in_flight_.empty())
+    if (fenced_.empty())
         return false;
+    try {
+        if (!device_.lost() && !lane_->poll())
+            return false;
+    } catch (...) {
+        device_.lose();
+    }
+    const Batch batch = fenced_.front();
+    fenced_.pop_front();
+    const Clock::time_point now = Clock::now();
+    const Duration took = now - std::max(batch.begun, std::exchange(last_retired_, now));
+    for (std::size_t i = 0; i < batch.steps; i++)
+        retire_step(took < brief_time * batch.steps);
+    return true;
+}
+
+void DeviceLane::retire_step(bool was_brief) {
     Step &step = in_flight_.front();
+    Request &request = *step.request;
     try {
         device_.check_alive();
-        if (!lane_->poll())
-            return false;
         if (step.unpack)
-            copy_rect(workers_, step.request->target->address, step.staged.address, *step.unpack);
+            copy_rect(workers_, request.target->address, step.staged.address, *step.unpack);
     } catch (...) {
         device_.lose();
         if (step.ends_request)
@@ -142,10 +187,14 @@ bool DeviceLane::retire() {
     }
     if (step.staged.address)
         ring_->give_back(step.staged);
+
+    // A library call is never batched: the lane does not see its commands.
+    if (request.kind == Request::Kind::task && request.routine->kernel && !step.failed &&
+        was_brief != request.brief_launch())
+        request.routine->brief_threads = request.thread_count() - (was_brief ? 0 : 1);
     if (step.ends_request)
-        step.request->end();
+        request.end();
     in_flight_.pop_front();
-    return true;
 }
 
 // For the exception being handled.

@@ -25,12 +25,15 @@ class DeviceLane final : public Executor {
     bool enqueue();
     bool retire();
 
+    // Brief commands share a fence. This ends their batch, so that they run.
+    void flush();
+
     [[nodiscard]] bool busy() const { return !in_flight_.empty() || !waiting_.empty(); }
 
     Ticket newest; // the last request that was given this lane; the issue lock guards it
 
   private:
-    // The commands up to one fence.
+    // The commands of one request, or of one piece of a staged copy.
     struct Step {
         Request *request = nullptr;
         bool ends_request = true;
@@ -39,12 +42,19 @@ class DeviceLane final : public Executor {
         std::optional<backend::Rect> unpack{}; // from the staged piece to the host's image
     };
 
+    // The steps up to one fence.
+    struct Batch {
+        std::size_t steps = 0;
+        Clock::time_point begun;
+    };
+
     [[nodiscard]] bool can_take(const Request &request) const;
-    void enqueue_step(Step &step);
-    void enqueue_task(Request &request);
+    void enqueue_step(Step &step, bool brief);
+    void enqueue_task(Request &request, bool brief);
     void enqueue_copy(Request &request);
     void enqueue_staged(Step &step);
     bool needs_staging(const Request &request);
+    void retire_step(bool was_brief);
     void fail(Step &step);
 
     Device &device_;
@@ -55,6 +65,9 @@ class DeviceLane final : public Executor {
 
     NodeList waiting_;
     std::deque<Step> in_flight_;
+    std::deque<Batch> fenced_;
+    Batch open_;
+    Clock::time_point last_retired_;
 
     std::optional<StagingRing> ring_;
     std::optional<RectCursor> staging_; // how far the first waiting request has been staged

@@ -15,9 +15,11 @@ using namespace std::chrono_literals;
 
 constexpr Duration spin_time = 200us;
 
-// Polling costs a driver call, so several commands are enqueued between two polls.
-constexpr int commands_per_poll = 8;
+// How long commands are enqueued before their batches are sent and the fences are polled.
+constexpr Duration enqueue_time = 30us;
 
+// After so many brief launches in a row, running them side by side cannot pay for the fences.
+constexpr int long_streak = 8;
 } // namespace
 
 DeviceThread::DeviceThread(Device &device, WorkerPool &workers) : device_(device) {
@@ -38,9 +40,17 @@ DeviceThread::DeviceThread(Device &device, WorkerPool &workers) : device_(device
     opened->get_future().get();
 }
 
-// A request follows a predecessor that is last in its lane, where order costs nothing. Otherwise it
-// takes an idle lane, so that independent kernels run at once.
-Executor &DeviceThread::compute_lane(Node &node, std::span<Node *const> predecessors) {
+Executor &DeviceThread::compute_lane(Request &request, std::span<Node *const> predecessors) {
+    streak_ = request.brief_launch() ? std::min(streak_ + 1, long_streak) : 0;
+    if (streak_ < long_streak || !latest_->newest.pending())
+        latest_ = &least_delayed_lane(predecessors);
+    latest_->newest = request.ticket();
+    return *latest_;
+}
+
+// The lane in which a predecessor is last, where order costs nothing. Otherwise an idle lane, so
+// that independent kernels run at once.
+DeviceLane &DeviceThread::least_delayed_lane(std::span<Node *const> predecessors) {
     const auto lanes = std::span(lanes_).subspan(transfer_lanes);
     auto lane = std::ranges::find_if(lanes, [&](const auto &candidate) {
         return std::ranges::any_of(
@@ -48,9 +58,7 @@ Executor &DeviceThread::compute_lane(Node &node, std::span<Node *const> predeces
     });
     if (lane == lanes.end())
         lane = std::ranges::find_if(lanes, [](const auto &one) { return !one->newest.pending(); });
-    DeviceLane &chosen = lane == lanes.end() ? *lanes[turn_++ % lanes.size()] : **lane;
-    chosen.newest = node.ticket();
-    return chosen;
+    return lane == lanes.end() ? *lanes[turn_++ % lanes.size()] : **lane;
 }
 
 void DeviceThread::serve() {
@@ -73,15 +81,16 @@ void DeviceThread::serve() {
 
 bool DeviceThread::advance() {
     bool any = false;
-    for (int round = 0; round < commands_per_poll; round++) {
+    for (const auto start = Clock::now(); !any || Clock::now() - start < enqueue_time; any = true) {
         inbox_.take([](Node &node) { static_cast<DeviceLane &>(node.executor()).receive(node); });
         bool enqueued = false;
         for (const auto &lane : lanes_)
             enqueued |= lane->enqueue();
         if (!enqueued)
             break;
-        any = true;
     }
+    for (const auto &lane : lanes_)
+        lane->flush();
     for (const auto &lane : lanes_)
         while (lane->retire())
             any = true;

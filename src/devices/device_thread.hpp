@@ -14,18 +14,23 @@ class DeviceThread {
     // These need the issue lock.
     Executor &upload_lane() { return *lanes_[0]; }
     Executor &download_lane() { return *lanes_[1]; }
-    Executor &compute_lane(Node &node, std::span<Node *const> predecessors);
+    Executor &compute_lane(Request &request, std::span<Node *const> predecessors);
 
   private:
     static constexpr std::size_t transfer_lanes = 2;
 
+    DeviceLane &least_delayed_lane(std::span<Node *const> predecessors);
     [[noreturn]] void serve();
     bool advance();
 
     Device &device_;
     Inbox inbox_;
     std::vector<std::unique_ptr<DeviceLane>> lanes_;
-    std::size_t turn_ = 0; // the issue lock guards it
+
+    // The issue lock guards these.
+    DeviceLane *latest_ = nullptr;
+    int streak_ = 0; // of brief launches
+    std::size_t turn_ = 0;
 };
 
 } // namespace ctrl

@@ -9,10 +9,15 @@ namespace ctrl {
 
 // A kernel or host task that is ready for one device. It lives until the process ends.
 struct Routine {
+    Routine(const CtrlImplementation &of, const Device *on, std::unique_ptr<backend::Kernel> built)
+        : implementation(of), device(on), kernel(std::move(built)) {}
+
     const CtrlImplementation &implementation;
     const Device *device;                    // null for a host task
     std::unique_ptr<backend::Kernel> kernel; // null if the core calls the user's code itself
-    const Routine *next;                     // of the same implementation, for another device
+    const Routine *next = nullptr;           // of the same implementation, for another device
+    // Its launches on an accelerator have been seen to be brief up to so many threads.
+    mutable std::atomic<std::int64_t> brief_threads{-1};
 };
 
 // Its issuer fills it in under the issue lock; from then until it ends it is its executor's.
@@ -29,6 +34,16 @@ struct alignas(cache_line) Request : Node {
 
     [[nodiscard]] backend::Launch launch() const {
         return {threads, arguments_, {buffers.data(), buffers.size()}, distinct};
+    }
+
+    [[nodiscard]] std::int64_t thread_count() const {
+        return threads.count.x * threads.count.y * threads.count.z;
+    }
+
+    // Whether this is a launch that is expected to take only microseconds.
+    [[nodiscard]] bool brief_launch() const {
+        return kind == Kind::task &&
+               thread_count() <= routine->brief_threads.load(std::memory_order_relaxed);
     }
 
     // Of a copy or a zeroing.
