@@ -24,6 +24,13 @@ void add_tags_and_enumerators(const Tokens &tokens, Names &names) {
     }
 }
 
+// What follows the token at `index`, past any attributes.
+std::string_view text_after(const Tokens &tokens, std::size_t index) {
+    while (text_at(tokens, index + 1) == "__attribute__")
+        index = closing(tokens, index + 2);
+    return text_at(tokens, index + 1);
+}
+
 void add_declarators(const Tokens &tokens, Names &names) {
     bool initialiser = false;
     for (std::size_t i = 0; i < tokens.size(); i++) {
@@ -35,8 +42,7 @@ void add_declarators(const Tokens &tokens, Names &names) {
             initialiser = text == "=";
         else if (text == "operator" ||
                  (tokens[i].is_name() && !initialiser &&
-                  is_one_of(text_at(tokens, i + 1),
-                            {";", ",", "=", "[", "(", ")", "{", "__attribute__"})))
+                  is_one_of(text_after(tokens, i), {";", ",", "=", "[", "(", ")", "{"})))
             names.insert(text);
 
         // No semicolon follows a function's body, and `operator==` begins no initialiser.

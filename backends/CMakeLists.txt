@@ -1,0 +1,11 @@
+add_subdirectory(common)
+
+option(CTRL_CUDA "Build the CUDA backend, if the toolkit is found" ON)
+if(CTRL_CUDA)
+  find_package(CUDAToolkit 12.1 QUIET)
+  if(TARGET CUDA::cuda_driver AND TARGET CUDA::nvrtc)
+    add_subdirectory(cuda)
+  else()
+    message(STATUS "No CUDA toolkit 12.1 or later with NVRTC: the CUDA backend is left out")
+  endif()
+endif()

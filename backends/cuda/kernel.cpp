@@ -1,0 +1,103 @@
+#include "cuda/kernel.hpp"
+
+#include "cuda/device/space.h"
+
+namespace ctrl::cuda {
+namespace {
+
+// Where the driver finds each parameter of device/entry.cuh. It copies them during the call.
+using Arguments = std::array<const void *, 1 + 2 * CTRL_MAX_PARAMETERS>;
+
+bool is_empty(const CtrlView &view) {
+    return std::find(std::begin(view.card), std::end(view.card), 0) != std::end(view.card);
+}
+
+void point_to_arguments(Arguments &arguments, std::span<const CtrlParameter> parameters,
+                        const backend::Launch &launch, const CtrlSpace &space) {
+    auto next = arguments.begin();
+    *next++ = &space;
+    for (const CtrlParameter &parameter : parameters) {
+        const std::byte *const argument = launch.arguments + parameter.offset;
+        if (parameter.role == CTRL_ROLE_INVAL) {
+            *next++ = argument;
+            continue;
+        }
+        // A read that is clamped into an empty tile needs an element to land on.
+        if (space.sink != 0 && is_empty(launch.tile(parameter).view))
+            *next++ = &space.sink;
+        else
+            *next++ = argument + offsetof(CtrlTile, data);
+        *next++ = argument + offsetof(CtrlTile, view);
+    }
+}
+
+void enqueue(CUfunction function, const Axes &grid, const Axes &block, CUstream stream,
+             Arguments &arguments) {
+    check(cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0,
+                         stream, const_cast<void **>(arguments.data()), nullptr),
+          "launch the kernel");
+}
+
+} // namespace
+
+Kernel::Kernel(const Context &context, const CtrlPrototype &prototype,
+               const CtrlImplementation &implementation)
+    : context_(context), source_(prototype, implementation) {
+    compiled(source_.likely_variant());
+}
+
+const Kernel::Compiled &Kernel::compiled(const Variant &variant) {
+    std::unique_ptr<Compiled> &slot = variants_[variant.index()];
+    if (!slot) {
+        auto made = std::make_unique<Compiled>(Compiled{Module(context_, source_.text(variant))});
+        made->main = made->module.function(source_.entry_name(Entry::main));
+        if (source_.cooperative())
+            made->ragged = made->module.function(source_.entry_name(Entry::ragged));
+        if (source_.reductions() > 0)
+            made->results = made->module.function(source_.entry_name(Entry::results));
+        slot = std::move(made);
+    }
+    return *slot;
+}
+
+std::size_t Kernel::sink_size(const backend::Launch &launch) const {
+    std::size_t size = 1;
+    for (const CtrlParameter &parameter : source_.parameters()) {
+        if (parameter.role == CTRL_ROLE_INVAL)
+            continue;
+        const bool whole = source_.takes_addresses() && parameter.role != CTRL_ROLE_IN;
+        const std::size_t elements = whole ? launch.tile(parameter).view.last + 1 : 1;
+        size = std::max(size, elements * parameter.type.size);
+    }
+    return size;
+}
+
+void Kernel::launch(const backend::Launch &launch, CUstream stream, Scratch &scratch) {
+    const Geometry geometry = source_.geometry_for(launch.threads);
+    const Compiled &code = compiled(source_.variant_for(launch, geometry.rank()));
+    const bool ragged = source_.cooperative() && geometry.ragged();
+
+    const CtrlIndex &count = launch.threads.count;
+    CtrlSpace space{{count.x, count.y, count.z}, {}, geometry.span(), 0, 0, geometry.blocks(), 0};
+    if (ragged || code.results) {
+        // The sink comes last, so that a pointer that overruns it cannot reach the partial results.
+        constexpr std::int64_t alignment = 256;
+        const std::size_t partials =
+            alignment * common::divide_up(
+                            space.blocks * source_.reductions() * sizeof(std::uint64_t), alignment);
+        space.partials = scratch.reserve(partials + (ragged ? sink_size(launch) : 0));
+        space.sink = ragged ? space.partials + partials : 0;
+    }
+
+    Arguments arguments;
+    point_to_arguments(arguments, source_.parameters(), launch, space);
+    geometry.for_each_grid([&](const Extents &first_group, const Axes &grid) {
+        std::copy(first_group.begin(), first_group.end(), space.first_group);
+        enqueue(ragged ? code.ragged : code.main, grid, geometry.block(), stream, arguments);
+        space.first_block += std::int64_t{grid[0]} * grid[1] * grid[2];
+    });
+    if (code.results)
+        enqueue(code.results, {1, 1, 1}, {finish_threads, 1, 1}, stream, arguments);
+}
+
+} // namespace ctrl::cuda

@@ -1,0 +1,35 @@
+// A kernel on one device: its compiled variants, and how a launch becomes calls to the driver.
+#pragma once
+
+#include "cuda/kernel_source.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/module.hpp"
+
+namespace ctrl::cuda {
+
+// Once it is made, only the thread of the device's lanes touches it.
+class Kernel final : public backend::Kernel {
+  public:
+    // Compiles the likeliest variant, so that an error in the body is thrown here.
+    Kernel(const Context &context, const CtrlPrototype &prototype,
+           const CtrlImplementation &implementation);
+
+    void launch(const backend::Launch &launch, CUstream stream, Scratch &scratch);
+
+    [[nodiscard]] bool prints() const { return source_.prints(); }
+
+  private:
+    struct Compiled {
+        Module module;
+        CUfunction main = nullptr, ragged = nullptr, results = nullptr;
+    };
+
+    const Compiled &compiled(const Variant &variant);
+    [[nodiscard]] std::size_t sink_size(const backend::Launch &launch) const;
+
+    const Context &context_;
+    KernelSource source_;
+    std::array<std::unique_ptr<Compiled>, Variant::count> variants_;
+};
+
+} // namespace ctrl::cuda

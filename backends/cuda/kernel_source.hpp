@@ -1,0 +1,63 @@
+// The CUDA source of a kernel, in each of the variants that its launches may need.
+#pragma once
+
+#include "common/device_source.hpp"
+#include "cuda/geometry.hpp"
+
+#include <ctrl/backend.hpp>
+
+namespace ctrl::cuda {
+
+// What a compilation may assume of its launches.
+struct Variant {
+    int rank = 1;
+    bool dense = true;    // every tile's innermost stride is 1
+    bool narrow = true;   // every offset and thread index fits an int
+    bool distinct = true; // no tile that is written overlaps another argument
+
+    static constexpr int count = 3 * 8;
+    [[nodiscard]] int index() const { return (rank - 1) * 8 + dense * 4 + narrow * 2 + distinct; }
+};
+
+// The kernels of one compilation. device/entry.cuh says when each exists.
+enum class Entry { main, ragged, results };
+
+class KernelSource {
+  public:
+    KernelSource(const CtrlPrototype &prototype, const CtrlImplementation &implementation);
+
+    [[nodiscard]] std::string text(const Variant &variant) const;
+    [[nodiscard]] std::string entry_name(Entry entry) const;
+
+    // The variant that the first launch most probably needs.
+    [[nodiscard]] Variant likely_variant() const;
+    [[nodiscard]] Variant variant_for(const backend::Launch &launch, int rank) const;
+    [[nodiscard]] Geometry geometry_for(const Ctrl_Thread &space) const {
+        return {space, fixed_group_, spans()};
+    }
+
+    [[nodiscard]] std::span<const CtrlParameter> parameters() const { return parameters_; }
+    [[nodiscard]] int reductions() const { return reductions_; }
+    // Whether the threads outside the space run the body.
+    [[nodiscard]] bool cooperative() const { return cooperative_; }
+    [[nodiscard]] bool takes_addresses() const { return source_.takes_addresses; }
+    [[nodiscard]] bool prints() const { return prints_; }
+
+  private:
+    // Fewer, longer blocks make a reduction cheaper, where the body cannot tell.
+    [[nodiscard]] bool spans() const { return kind_ == CTRL_KIND_GENERIC && reductions_ > 0; }
+
+    std::string name_;
+    CtrlKind kind_;
+    bool follows_c_;
+    std::span<const CtrlParameter> parameters_;
+    std::optional<Extents> fixed_group_;
+    common::DeviceSource source_;
+    int reductions_;
+    bool cooperative_, prints_;
+};
+
+// The source of the built-in kernel ctrl_copy_rows.
+std::string copy_rows_source();
+
+} // namespace ctrl::cuda

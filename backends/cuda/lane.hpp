@@ -1,0 +1,43 @@
+// A lane is a stream, and a fence is an event.
+#pragma once
+
+#include "cuda/memory.hpp"
+#include "cuda/row_copier.hpp"
+
+#include <deque>
+
+namespace ctrl::cuda {
+
+// Only the thread that made it touches it, and the context is current there.
+class Lane final : public backend::Lane {
+  public:
+    Lane(CUcontext context, RowCopier &copier);
+
+    void upload(backend::Buffer &to, const std::byte *from, const backend::Rect &rect) override;
+    void download(std::byte *to, backend::Buffer &from, const backend::Rect &rect) override;
+    void copy(backend::Buffer &to, backend::Buffer &from, const backend::Rect &rect) override;
+    void zero(backend::Buffer &to, const backend::Rect &rect) override;
+    void launch(backend::Kernel &kernel, const backend::Launch &launch) override;
+    void fence() override;
+    bool poll() override;
+    void *stream() override { return stream_.get(); }
+
+  private:
+    using Event = Owned<CUevent, cuEventDestroy>;
+    struct Fence {
+        Event event;
+        bool follows_printing;
+    };
+
+    Event take_event();
+
+    CUcontext context_;
+    RowCopier &copier_;
+    Owned<CUstream, cuStreamDestroy> stream_;
+    Scratch scratch_;
+    std::deque<Fence> fences_; // the oldest first
+    std::vector<Event> spare_events_;
+    bool printed_ = false; // a kernel since the last fence may have called printf
+};
+
+} // namespace ctrl::cuda
