@@ -80,6 +80,10 @@ fs::path OutputFile::hidden_name() const {
 }
 
 void OutputFile::write(std::string_view bytes) {
+    // ext4 fills blocks that exist faster than it allocates them page by page. It is only a hint:
+    // the write reports what matters.
+    if (!target_.empty())
+        fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, lseek(descriptor_, 0, SEEK_CUR), bytes.size());
     while (!bytes.empty()) {
         const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
         if (written >= 0)
