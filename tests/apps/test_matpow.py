@@ -36,8 +36,8 @@ class Results(BenchTest):
     def test_every_kind_gives_the_norms_of_the_formula(self) -> None:
         expected = model_norms(37, 30)
         for options in configurations():
-            is_gpu = options[1].startswith("cuda")
-            for kernel in ["best", "generic"] + ["gpu"] * is_gpu:
+            runs_gpu_kind = options[1].startswith(("cuda", "opencl"))
+            for kernel in ["best", "generic"] + ["gpu"] * runs_gpu_kind:
                 with self.subTest(options, kernel=kernel):
                     problem = ("matpow", "--size", 37, "--steps", 30, "--kernel", kernel)
                     norms = self.report(*problem, "--verify", *options)["norms"]
