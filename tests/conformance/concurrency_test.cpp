@@ -102,6 +102,20 @@ TEST_P(Concurrency, AnEmptyLaunchKeepsItsOrdering) {
     EXPECT_EQ(values(out), sequence(3, 1));
 }
 
+TEST_P(Concurrency, AnEmptyTileKeepsItsOrdering) {
+    const Tile empty = make(hitNewShapeSize(0));
+    const Tile sum = make(hitNewShapeSize(1), 1);
+    Signal &release = hold(empty);
+    add_up(ctrl, empty, sum);
+    // Waiting longer could only make a missing order more evident.
+    for (int i = 0; i < 10; i++) {
+        ASSERT_FALSE(Ctrl_TestTile(ctrl, sum));
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    release.set();
+    EXPECT_EQ(hit(sum, 0), 0U);
+}
+
 TEST_P(Concurrency, HostLanesRunSideBySideWhateverTheCores) {
     constexpr int lanes = 40;
     std::atomic<int> arrived = 0;

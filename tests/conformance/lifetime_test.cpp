@@ -52,6 +52,23 @@ TEST_P(Lifetime, FreedMemoryServesTilesOfOtherSizes) {
     EXPECT_OK(Ctrl_GlobalSync(ctrl));
 }
 
+ASYNC_CONFORMANCE_SUITE(QueuedLifetime);
+
+// Such a request conflicts with nothing, but still refers to the tile.
+TEST_P(QueuedLifetime, ATileOutlivesARequestOnAnEmptyViewOfIt) {
+    const Tile tile = hitNewTile(uint32_t, hitNewShapeSize(8));
+    const Tile sum = make(hitNewShapeSize(1), 1);
+    Signal &release = hold(sum);
+    add_up(ctrl, Ctrl_Select(uint32_t, tile, hitShape((3, 2))), sum);
+    Ctrl_Free(ctrl, tile);
+    // While any tile is poisoned, each request examines its own.
+    PCtrl other = open("cpu", CTRL_POLICY_SYNC);
+    const Tile poisoned = make(hitNewShapeSize(1));
+    EXPECT_EQ(ATTEMPT(Ctrl_HostTask(other, spoil, poisoned)).status, CTRL_ERROR_TASK);
+    release.set();
+    EXPECT_EQ(hit(sum, 0), 0U);
+}
+
 ASYNC_CONFORMANCE_SUITE(Limits);
 
 constexpr int most_in_flight = 16384;
