@@ -24,6 +24,7 @@ add_library(ctrl_core OBJECT
   host/worker_pool.cpp
   memory/geometry.cpp
   memory/host_block.cpp
+  memory/image.cpp
   memory/storage.cpp
   memory/tile_table.cpp
   queue/queue.cpp

@@ -42,6 +42,10 @@ class Device {
     const backend::DeviceInfo info;
     const MemoryId memory;
 
+    // What the second images of tiles take of its memory, and the most that they may.
+    std::atomic<std::size_t> twin_bytes{0};
+    [[nodiscard]] std::size_t twin_budget() const { return info.memory / 16; }
+
     // The issue lock guards these.
     CtrlTraffic traffic{};
     bool has_had_controller = false;

@@ -124,9 +124,9 @@ void DeviceLane::enqueue_copy(Request &request) {
 bool DeviceLane::needs_staging(const Request &request) {
     if (request.source->device && request.target->device)
         return false;
-    const Storage &storage = request.target->storage;
-    if (storage.block().pin_for_transfer(device_.driver(), storage.geometry.bytes_of(request.box),
-                                         storage.geometry.bytes()))
+    const Geometry &geometry = request.target->storage.geometry;
+    HostBlock &block = *(request.source->device ? request.target : request.source)->block;
+    if (block.pin_for_transfer(device_.driver(), geometry.bytes_of(request.box), geometry.bytes()))
         return false;
     if (!ring_)
         ring_.emplace(device_.driver().allocate_staging(StagingRing::capacity));

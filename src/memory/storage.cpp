@@ -5,7 +5,8 @@
 namespace ctrl {
 namespace {
 
-std::unique_ptr<HostBlock> host_block(HostCache &cache, std::size_t bytes) {
+std::unique_ptr<HostBlock> host_block(HostCache &cache, const Geometry &geometry) {
+    const std::size_t bytes = size_class(geometry.bytes());
     if (auto kept = cache.take(bytes))
         return kept;
     try {
@@ -19,50 +20,88 @@ std::unique_ptr<HostBlock> host_block(HostCache &cache, std::size_t bytes) {
 
 } // namespace
 
-Image::Image(Storage &tile, Device *owner, std::unique_ptr<backend::Buffer> allocated)
-    : storage(tile), memory(owner ? owner->memory : host_memory), device(owner),
-      buffer(std::move(allocated)), address(buffer ? buffer->address() : tile.block().address()),
-      tracker(tile.geometry.extents()), poison(tile.geometry.extents()) {}
-
-Image::~Image() {
-    if (buffer)
-        device->recycle(std::move(buffer), storage.geometry.bytes());
+// A block that was kept holds another tile's data, so then the host does not yet hold the zeros.
+Storage::Storage(const Geometry &layout, std::unique_ptr<HostBlock> block, HostCache *cache,
+                 CtrlSite made_at)
+    : geometry(layout), site(made_at), cache_(cache), keeps_home_(wrapped()),
+      coherence(geometry.extents(), block->worth_keeping() ? 0 : only(host_memory), !wrapped()) {
+    places_.push_back(Place{std::make_unique<Image>(*this, std::move(block), cache)});
+    home_ = &host_image();
 }
 
-backend::Buffer &Image::buffer_for(Device &user) {
-    backend::Buffer *result = buffer ? buffer.get() : storage.block().pin(user.driver());
-    if (!result)
-        raise(CTRL_ERROR_DEVICE, "{} cannot reach the tile's host memory", user.name);
-    return *result;
-}
-
-// A block that was kept holds another tile's data, so the host is not yet a holder of the zeros.
 Storage::Storage(const Geometry &layout, HostCache &cache, CtrlSite made_at)
-    : geometry(layout), site(made_at), cache_(&cache),
-      block_(host_block(cache, size_class(geometry.bytes()))), host_image_(*this, nullptr, nullptr),
-      coherence(geometry.extents(), block_->worth_keeping() ? 0 : only(host_memory), true) {}
+    : Storage(layout, host_block(cache, layout), &cache, made_at) {}
 
 Storage::Storage(const Geometry &layout, std::byte *address, CtrlSite made_at)
-    : geometry(layout), site(made_at), cache_(nullptr),
-      block_(std::make_unique<HostBlock>(address, geometry.bytes())),
-      host_image_(*this, nullptr, nullptr),
-      coherence(geometry.extents(), only(host_memory), false) {}
-
-Storage::~Storage() {
-    if (block_->worth_keeping()) {
-        const std::size_t bytes = block_->bytes();
-        cache_->keep(std::move(block_), bytes);
-    }
-}
+    : Storage(layout, std::make_unique<HostBlock>(address, layout.bytes()), nullptr, made_at) {}
 
 Image &Storage::image_on(Device &device) {
-    if (device.memory == host_memory)
-        return host_image_;
-    for (const auto &image : device_images_)
-        if (image->device == &device)
-            return *image;
-    return *device_images_.emplace_back(
-        std::make_unique<Image>(*this, &device, device.allocate(geometry.bytes())));
+    for (const Place &place : places_)
+        if (place.current->memory == device.memory)
+            return *place.current;
+    places_.push_back(Place{std::make_unique<Image>(*this, device)});
+    return *places_.back().current;
+}
+
+void Storage::Refund::operator()(Device *owner) const {
+    owner->twin_bytes -= bytes;
+}
+
+Image &Storage::rename(Image &image, Device &owner) {
+    if (!image.device && keeps_home_)
+        return image;
+    Place &place = *std::ranges::find_if(
+        places_, [&](const Place &one) { return one.current.get() == &image; });
+    if (!place.twin) {
+        const std::size_t bytes = size_class(geometry.bytes());
+        if (owner.twin_bytes + bytes > owner.twin_budget())
+            return image;
+        try {
+            place.twin =
+                image.device
+                    ? std::make_unique<Image>(*this, owner)
+                    : std::make_unique<Image>(*this, host_block(*cache_, geometry), cache_);
+        } catch (const Error &) {
+            return image; // a twin only saves time
+        }
+        owner.twin_bytes += bytes;
+        place.twin_payer = {&owner, {bytes}};
+    }
+    std::swap(place.current, place.twin);
+    return *place.current;
+}
+
+void Storage::settle_at_home() {
+    keeps_home_ = true;
+    if (&host_image() != home_)
+        std::swap(places_.front().current, places_.front().twin);
+}
+
+void Storage::find_users(Predecessors &found) {
+    for (const Place &place : places_)
+        for (Image *image : {place.current.get(), place.twin.get()})
+            if (image)
+                image->tracker.users(geometry.whole(), found);
+}
+
+void Storage::find_users_of_twins(Predecessors &found) {
+    for (const Place &place : places_)
+        if (place.twin && place.twin->device)
+            place.twin->tracker.users(geometry.whole(), found);
+}
+
+bool Storage::drop_idle_twins(Predecessors &scratch) {
+    scratch.restart(nullptr);
+    find_users_of_twins(scratch);
+    bool any = false;
+    for (Place &place : places_) {
+        if (place.twin && place.twin->device && scratch.distinct().empty()) {
+            place.twin.reset();
+            place.twin_payer.reset();
+            any = true;
+        }
+    }
+    return any;
 }
 
 } // namespace ctrl

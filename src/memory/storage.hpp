@@ -1,70 +1,72 @@
 // All that the runtime holds for one tile: an image in each memory that has used it.
+//
+// A memory may hold a second image, the twin. A copy that replaces the whole tile goes into the
+// twin instead of waiting for the users of the current image, and the two change places. So a loop
+// that is written with one buffer overlaps like one written with two.
 #pragma once
 
-#include "coherence/coherence.hpp"
-#include "dependencies/tracker.hpp"
-#include "errors/poison.hpp"
 #include "memory/geometry.hpp"
-#include "memory/host_block.hpp"
+#include "memory/image.hpp"
 
 namespace ctrl {
 
-class Device;
-class Storage;
-
-// A tile's bytes in one memory, laid out alike in all.
-struct Image {
-    Image(Storage &tile, Device *owner, std::unique_ptr<backend::Buffer> allocated);
-    Image(const Image &) = delete;
-    Image &operator=(const Image &) = delete;
-    ~Image();
-
-    // What the kernels of `user` are given: for the host's image, its pin. May throw.
-    backend::Buffer &buffer_for(Device &user);
-
-    Storage &storage;
-    const MemoryId memory;
-    Device *const device;                    // null for the host's
-    std::unique_ptr<backend::Buffer> buffer; // likewise
-    std::byte *const address;                // null on a device whose memory has no addresses
-    Tracker tracker;
-    Poison poison;
-};
-
-// The issue lock guards the coherence, the trackers and the list of images. The rest is constant,
-// or says otherwise.
+// The issue lock guards all that is not constant.
 class Storage {
   public:
     // A tile that reads as zeros.
     Storage(const Geometry &layout, HostCache &cache, CtrlSite made_at);
     // A tile over the user's memory.
     Storage(const Geometry &layout, std::byte *address, CtrlSite made_at);
-    Storage(const Storage &) = delete;
-    Storage &operator=(const Storage &) = delete;
-    ~Storage();
 
     [[nodiscard]] bool wrapped() const { return !cache_; }
-    [[nodiscard]] HostBlock &block() const { return *block_; }
-    [[nodiscard]] Image &host_image() { return host_image_; }
+
+    // The host image whose address the user's handles hold.
+    [[nodiscard]] Image &home() const { return *home_; }
+    [[nodiscard]] Image &host_image() const { return *places_.front().current; }
 
     // The image that a device's kernels use. It is made on first use, which may throw.
     Image &image_on(Device &device);
 
+    // Makes the twin of `image` current and returns it, or returns `image` if there can be none.
+    // `owner` is the device whose budget for twins pays.
+    Image &rename(Image &image, Device &owner);
+
+    // Makes `home` the host's current image for good, since the user's code is about to use it.
+    void settle_at_home();
+
     template <class Visit>
-    void for_each_image(Visit &&visit) {
-        visit(host_image_);
-        for (const auto &image : device_images_)
-            visit(*image);
+    void for_each_current(Visit &&visit) {
+        for (const Place &place : places_)
+            visit(*place.current);
     }
+
+    // Finds the requests that use any image, or only the devices' twins.
+    void find_users(Predecessors &found);
+    void find_users_of_twins(Predecessors &found);
+
+    // Frees the devices' twins that nothing uses. False if there were none.
+    bool drop_idle_twins(Predecessors &scratch);
 
     const Geometry geometry;
     const CtrlSite site;
 
   private:
+    struct Refund {
+        std::size_t bytes;
+        void operator()(Device *owner) const;
+    };
+    struct Place {
+        std::unique_ptr<Image> current, twin{};
+        std::unique_ptr<Device, Refund> twin_payer{nullptr, {0}};
+    };
+
+    Storage(const Geometry &layout, std::unique_ptr<HostBlock> block, HostCache *cache,
+            CtrlSite made_at);
+
     HostCache *const cache_;
-    std::unique_ptr<HostBlock> block_;
-    Image host_image_;
-    std::vector<std::unique_ptr<Image>> device_images_;
+    boost::container::small_vector<Place, 2> places_; // the host's first
+    Image *home_;
+    bool keeps_home_;
 
   public:
     Coherence coherence;

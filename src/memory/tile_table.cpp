@@ -5,7 +5,7 @@ namespace {
 
 // Where a wrap's memory ends, or null if it has none to overlap.
 const std::byte *wrapped_end(const Storage &storage) {
-    const HostBlock &block = storage.block();
+    const HostBlock &block = *storage.home().block;
     return storage.wrapped() && block.bytes() > 0 ? block.address() + block.bytes() : nullptr;
 }
 
@@ -14,7 +14,7 @@ constinit const TileSlot no_slot;
 } // namespace
 
 CtrlTile TileSlot::handle() const {
-    CtrlTile tile{storage_->block().address(), storage_->geometry.view()};
+    CtrlTile tile{storage_->home().address, storage_->geometry.view()};
     tile.view.guard = reinterpret_cast<const std::uint32_t *>(this);
     tile.view.key = key();
     return tile;
@@ -24,8 +24,8 @@ CtrlTile TileTable::add(std::unique_ptr<Storage> storage) {
     if (vacant_.empty())
         vacant_.push_back(&slots_.emplace_back());
     if (const std::byte *end = wrapped_end(*storage)) {
-        const auto next = wraps_.upper_bound(storage->block().address());
-        if (next != wraps_.end() && next->second->block().address() < end)
+        const auto next = wraps_.upper_bound(storage->home().address);
+        if (next != wraps_.end() && next->second->home().address < end)
             raise(CTRL_ERROR_INVALID,
                   "this memory overlaps the tile wrapped at {}: free that tile, or select a view "
                   "of it",
@@ -62,7 +62,7 @@ void TileSlot::refuse(const CtrlView &view) {
 Operand::Operand(const CtrlTile &tile, bool writes)
     : slot(&TileSlot::check(tile.view)), write(writes) {
     const Storage &owner = slot->storage();
-    offset = static_cast<const std::byte *>(tile.data) - owner.block().address();
+    offset = static_cast<const std::byte *>(tile.data) - owner.home().address;
     if (!owner.geometry.is_whole(tile.view))
         part = owner.geometry.box_of(tile.view, offset);
 }

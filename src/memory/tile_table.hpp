@@ -66,6 +66,13 @@ class TileTable {
     CtrlTile add(std::unique_ptr<Storage> storage);
     std::unique_ptr<Storage> remove(TileSlot &slot);
 
+    template <class Visit>
+    void for_each_storage(Visit &&visit) {
+        for (const TileSlot &slot : slots_)
+            if (slot.storage_)
+                visit(*slot.storage_);
+    }
+
     // What a failed call returns: a handle that is never valid.
     static CtrlTile no_tile();
 

@@ -30,8 +30,7 @@ void Request::for_each_tile(Visit &&visit) {
             continue;
         const CtrlParameter &parameter = prototype->parameters[i];
         const CtrlTile tile = launch().tile(parameter);
-        const std::size_t offset = reinterpret_cast<std::uintptr_t>(tile.data) -
-                                   reinterpret_cast<std::uintptr_t>(images[i]->address);
+        const std::size_t offset = reinterpret_cast<std::uintptr_t>(tile.data) - base_of(i);
         visit(parameter.role, images[i]->poison,
               images[i]->storage.geometry.box_of(tile.view, offset));
     }

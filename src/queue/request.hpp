@@ -46,6 +46,12 @@ struct alignas(cache_line) Request : Node {
                thread_count() <= routine->brief_threads.load(std::memory_order_relaxed);
     }
 
+    // Where the task sees the first element of the image that holds a tile parameter.
+    [[nodiscard]] std::uintptr_t base_of(std::size_t parameter) const {
+        return reinterpret_cast<std::uintptr_t>(buffers[parameter] ? buffers[parameter]->address()
+                                                                   : images[parameter]->address);
+    }
+
     // Of a copy or a zeroing.
     [[nodiscard]] RectCursor rects() const {
         const Geometry &geometry = target->storage.geometry;

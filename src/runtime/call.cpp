@@ -9,7 +9,7 @@ namespace {
 Image &choose_source(Storage &storage, MemorySet holders, const Image &target) {
     Image *best = nullptr;
     int best_score = -1;
-    storage.for_each_image([&](Image &image) {
+    storage.for_each_current([&](Image &image) {
         if (!(holders & only(image.memory)))
             return;
         const int score = !image.device                                            ? 3
@@ -31,8 +31,29 @@ Call::Call(Runtime &of, Controller &through, CtrlSite at)
     controller.queue.make_room(lock);
 }
 
-void Call::fetch_missing(Storage &storage, const Box &box, Image &image) {
-    for (const Missing &missing : storage.coherence.missing(image.memory, box)) {
+Image &Call::rename_if_busy(Image &image) {
+    runtime.found.restart(nullptr);
+    image.tracker.conflicts(image.storage.geometry.whole(), true, runtime.found);
+    if (runtime.found.distinct().empty())
+        return image;
+    return image.storage.rename(image, image.device ? *image.device : runtime.registry.cpu());
+}
+
+void Call::fetch_home(const Operand &operand) {
+    Storage &storage = operand.storage();
+    Image &twin = storage.host_image();
+    storage.settle_at_home();
+    if (&twin != &storage.home())
+        copy(storage.geometry.whole(), twin, storage.home());
+    fetch(operand, storage.home(), false);
+}
+
+bool Call::fetch_missing(const Operand &operand, Image &current, bool may_rename) {
+    Storage &storage = operand.storage();
+    const std::vector<Missing> all = storage.coherence.missing(current.memory, operand.box());
+    const bool replaced = all.size() == 1 && all[0].box == storage.geometry.whole();
+    Image &image = may_rename && replaced && all[0].holders ? rename_if_busy(current) : current;
+    for (const Missing &missing : all) {
         if (!missing.holders) {
             zero(missing.box, image);
         } else if (Image &source = choose_source(storage, missing.holders, image);
@@ -43,6 +64,7 @@ void Call::fetch_missing(Storage &storage, const Box &box, Image &image) {
             copy(missing.box, source, image);
         }
     }
+    return &image != &current;
 }
 
 void Call::copy(const Box &box, Image &from, Image &to) {
@@ -54,6 +76,8 @@ void Call::copy(const Box &box, Image &from, Image &to) {
     request.box = box;
     from.tracker.access(box, whole, false, request.ticket(), runtime.found);
     to.tracker.access(box, whole, true, request.ticket(), runtime.found);
+    if (from.memory == to.memory)
+        return submit(request, runtime.workers);
     storage.coherence.fetched(to.memory, box);
 
     const std::size_t bytes = storage.geometry.bytes_of(box);

@@ -10,11 +10,15 @@ class Call {
     // Takes the lock, once the controller's queue has room.
     Call(Runtime &of, Controller &through, CtrlSite at);
 
-    // Issues the copies and zeroings after which `image` holds the operand's region.
-    void fetch(const Operand &operand, Image &image) {
-        if (!operand.storage().coherence.settled(image.memory, false))
-            fetch_missing(operand.storage(), operand.box(), image);
+    // Issues the copies and zeroings after which the memory of `image` holds the operand's region.
+    // True if it renamed the image, which it does only if allowed.
+    bool fetch(const Operand &operand, Image &image, bool may_rename) {
+        return !operand.storage().coherence.settled(image.memory, false) &&
+               fetch_missing(operand, image, may_rename);
     }
+
+    // The same for the image whose address the user knows.
+    void fetch_home(const Operand &operand);
 
     // Records that a request uses the operand: its guard closes, and a wrap is noted for the sync.
     void touch(const Operand &operand);
@@ -43,7 +47,8 @@ class Call {
     std::unique_lock<std::mutex> lock;
 
   private:
-    void fetch_missing(Storage &storage, const Box &box, Image &image);
+    bool fetch_missing(const Operand &operand, Image &current, bool may_rename);
+    Image &rename_if_busy(Image &image);
     void copy(const Box &box, Image &from, Image &to);
     void zero(const Box &box, Image &image);
 };

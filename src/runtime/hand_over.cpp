@@ -7,7 +7,7 @@ namespace {
 void claim(Call &call, const Operands &operands) {
     commit([&] {
         for (const Operand &operand : operands) {
-            call.fetch(operand, operand.storage().host_image());
+            call.fetch_home(operand);
             if (operand.write)
                 operand.storage().coherence.written(host_memory, operand.box());
         }

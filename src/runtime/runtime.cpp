@@ -29,7 +29,9 @@ void run_request(Request &request) {
     case Request::Kind::release:
         request.doomed.reset();
         break;
-    case Request::Kind::copy: // always a device's
+    case Request::Kind::copy:
+        for (RectCursor rects = request.rects(); const auto rect = rects.next();)
+            copy_rect(runtime.workers, request.target->address, request.source->address, *rect);
         break;
     }
 }

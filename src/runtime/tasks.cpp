@@ -30,6 +30,7 @@ class Task {
   private:
     void resolve();
     void resolve(const CtrlParameter &parameter);
+    void bind(TaskOperand &operand);
     [[nodiscard]] bool distinct() const;
 
     Call &call_;
@@ -60,6 +61,10 @@ void Task::resolve(const CtrlParameter &parameter) {
     if (reduces(parameter) && operand.box().elements() != 1)
         raise(CTRL_ERROR_INVALID, "a reduction needs a tile of one element, and this one is {}",
               to_string(tile.view));
+    bind(operand);
+}
+
+void Task::bind(TaskOperand &operand) {
     operand.image = &operand.storage().image_on(device_);
     if (routine_.kernel && device_.thread())
         operand.buffer = &operand.image->buffer_for(device_);
@@ -74,12 +79,15 @@ bool Task::distinct() const {
 }
 
 Request &Task::record(const Ctrl_Thread &threads) {
+    // A device that works in the host's memory would have to pin the twin, which can fail.
+    const bool may_rename = !device_.thread() || device_.memory != host_memory;
     bool any_reduction = false;
     for (const TaskOperand &operand : operands_) {
         if (reduces(operand.parameter))
             any_reduction = true;
-        else
-            call_.fetch(operand, *operand.image);
+        else if (call_.fetch(operand, *operand.image, may_rename))
+            for (TaskOperand &each : operands_)
+                bind(each);
     }
 
     Request &request = call_.begin(Request::Kind::task);
@@ -90,19 +98,15 @@ Request &Task::record(const Ctrl_Thread &threads) {
     request.distinct = distinct();
     std::byte *arguments = request.hold_arguments(arguments_, prototype_.arguments_size);
     request.images.assign(prototype_.parameter_count, nullptr);
-    if (device_.thread())
-        request.buffers.assign(prototype_.parameter_count, nullptr);
+    request.buffers.assign(prototype_.parameter_count, nullptr);
 
     for (const TaskOperand &operand : operands_) {
         Image &image = *operand.image;
         const std::ptrdiff_t index = &operand.parameter - prototype_.parameters;
         request.images[index] = &image;
-        if (device_.thread()) {
-            request.buffers[index] = operand.buffer;
-            const std::byte *base = operand.buffer ? operand.buffer->address() : image.address;
-            const auto data = reinterpret_cast<std::uintptr_t>(base) + operand.offset;
-            std::memcpy(arguments + operand.parameter.offset, &data, sizeof data);
-        }
+        request.buffers[index] = operand.buffer;
+        const std::uintptr_t data = request.base_of(index) + operand.offset;
+        std::memcpy(arguments + operand.parameter.offset, &data, sizeof data);
         image.tracker.access(operand.box(), !operand.part, operand.write, request.ticket(),
                              call_.runtime.found);
         if (operand.write)

@@ -15,10 +15,23 @@ void finish_if_synchronous(Call &call) {
     call.surface_failures();
 }
 
-void find_users(Call &call, Storage &storage) {
-    storage.for_each_image([&](Image &image) {
-        image.tracker.conflicts(storage.geometry.whole(), true, call.runtime.found);
-    });
+// Waits until the freed tiles that work in flight still uses hold at most `bytes`. False if there
+// were none.
+bool wait_for_releases(Call &call, std::size_t bytes) {
+    Runtime &runtime = call.runtime;
+    const bool any = !runtime.releases.empty();
+    while (!runtime.releases.empty()) {
+        const Runtime::Release oldest = runtime.releases.front();
+        if (!oldest.ticket.pending()) {
+            runtime.release_bytes -= oldest.bytes;
+            runtime.releases.pop_front();
+        } else if (runtime.release_bytes > bytes) {
+            call.wait_for(oldest.ticket);
+        } else {
+            break;
+        }
+    }
+    return any;
 }
 
 // The storage is destroyed by the request that follows its last user, or here if there is none.
@@ -31,7 +44,7 @@ void release(Call &call, TileSlot &slot) {
     }
     std::unique_ptr<Storage> storage = runtime.tiles.remove(slot);
     runtime.found.restart(nullptr);
-    find_users(call, *storage);
+    storage->find_users(runtime.found);
     if (storage->wrapped()) {
         call.wait_for_found(); // a device may be using the user's memory in place
     } else if (!runtime.found.distinct().empty()) {
@@ -39,7 +52,7 @@ void release(Call &call, TileSlot &slot) {
             runtime.own.queue.sweep_if_due();
             Request &request = runtime.own.queue.add(Request::Kind::release, call.site);
             runtime.found.restart(&request);
-            find_users(call, *storage);
+            storage->find_users(runtime.found);
             const std::size_t bytes = size_class(storage->geometry.bytes());
             runtime.releases.push_back({request.ticket(), bytes});
             runtime.release_bytes += bytes;
@@ -68,20 +81,14 @@ Operands operands_of(Tiles tiles, bool write) {
     return operands;
 }
 
-bool wait_for_releases(Call &call, std::size_t bytes) {
+bool reclaim_memory(Call &call) {
     Runtime &runtime = call.runtime;
-    const bool any = !runtime.releases.empty();
-    while (!runtime.releases.empty()) {
-        const Runtime::Release oldest = runtime.releases.front();
-        if (!oldest.ticket.pending()) {
-            runtime.release_bytes -= oldest.bytes;
-            runtime.releases.pop_front();
-        } else if (runtime.release_bytes > bytes) {
-            call.wait_for(oldest.ticket);
-        } else {
-            break;
-        }
-    }
+    bool any = wait_for_releases(call, 0);
+    runtime.found.restart(nullptr);
+    runtime.tiles.for_each_storage([&](Storage &tile) { tile.find_users_of_twins(runtime.found); });
+    call.wait_for_found();
+    runtime.tiles.for_each_storage(
+        [&](Storage &tile) { any |= tile.drop_idle_twins(runtime.found); });
     return any;
 }
 
@@ -121,7 +128,7 @@ void move_to_device(Call &call, Tiles tiles) {
         for (const Operand &operand : operands) {
             if (device.memory != host_memory)
                 operand.storage().coherence.prefer_host_to(device.memory, operand.box());
-            call.fetch(operand, operand.storage().image_on(device));
+            call.fetch(operand, operand.storage().image_on(device), true);
             call.touch(operand);
         }
     });
@@ -132,7 +139,7 @@ void move_to_host(Call &call, Tiles tiles) {
     const Operands operands = operands_of(tiles, false);
     commit([&] {
         for (const Operand &operand : operands)
-            call.fetch(operand, operand.storage().host_image());
+            call.fetch(operand, operand.storage().host_image(), true);
     });
     finish_if_synchronous(call);
 }

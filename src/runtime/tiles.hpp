@@ -20,17 +20,16 @@ void free_tiles(Call &call, Tiles tiles);
 using Operands = boost::container::small_vector<Operand, 4>;
 Operands operands_of(Tiles tiles, bool write);
 
-// Waits until the freed tiles that work in flight still uses hold at most `bytes`. False if there
-// was nothing to wait for.
-bool wait_for_releases(Call &call, std::size_t bytes);
+// Waits for the memory of freed tiles and of twins. False if there was none.
+bool reclaim_memory(Call &call);
 
-// Calls `allocate`, and again if it runs out of memory that freed tiles are about to give back.
+// Calls `allocate`, and again if it runs out of memory and some can be reclaimed.
 template <class Allocate>
 void with_memory(Call &call, Allocate &&allocate) {
     try {
         return allocate();
     } catch (const Error &error) {
-        if (error.status() != CTRL_ERROR_NO_MEMORY || !wait_for_releases(call, 0))
+        if (error.status() != CTRL_ERROR_NO_MEMORY || !reclaim_memory(call))
             throw;
     }
     allocate();

@@ -1,0 +1,32 @@
+#include "memory/image.hpp"
+
+#include "devices/device.hpp"
+
+namespace ctrl {
+
+Image::Image(Storage &tile, Device &owner)
+    : storage(tile), memory(owner.memory), device(&owner),
+      buffer(owner.allocate(tile.geometry.bytes())), address(buffer->address()),
+      tracker(tile.geometry.extents()), poison(tile.geometry.extents()) {}
+
+Image::Image(Storage &tile, std::unique_ptr<HostBlock> host_block, HostCache *cache)
+    : storage(tile), block(std::move(host_block)), block_cache(cache), address(block->address()),
+      tracker(tile.geometry.extents()), poison(tile.geometry.extents()) {}
+
+Image::~Image() {
+    if (buffer) {
+        device->recycle(std::move(buffer), storage.geometry.bytes());
+    } else if (block->worth_keeping()) {
+        const std::size_t bytes = block->bytes();
+        block_cache->keep(std::move(block), bytes);
+    }
+}
+
+backend::Buffer &Image::buffer_for(Device &user) {
+    backend::Buffer *result = buffer ? buffer.get() : block->pin(user.driver());
+    if (!result)
+        raise(CTRL_ERROR_DEVICE, "{} cannot reach the tile's host memory", user.name);
+    return *result;
+}
+
+} // namespace ctrl
