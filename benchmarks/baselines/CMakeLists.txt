@@ -1,0 +1,77 @@
+# The peers of `ctrl-bench compare`. Each is an executable of its own that links no libctrl, and is
+# left out where its library is missing.
+
+option(CTRL_BUILD_CUDASTF "Build the CUDASTF baselines, which take a minute to compile" OFF)
+set(CTRL_CUDASTF_INCLUDE_DIR "" CACHE PATH "The folder that holds cuda/experimental/stf.cuh")
+
+add_library(ctrl_baseline STATIC common/baseline.cpp common/channel.cpp)
+target_include_directories(ctrl_baseline PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+
+if(CTRL_SANITIZE)
+  return()
+endif()
+
+function(ctrl_add_baseline name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(ctrl-baseline-${name} ${arg_SOURCES})
+  target_link_libraries(ctrl-baseline-${name} PRIVATE ctrl_baseline ${arg_LIBRARIES})
+  set_target_properties(ctrl-baseline-${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CTRL_BASELINE_FOLDER})
+  add_dependencies(ctrl-bench ctrl-baseline-${name})
+  install(TARGETS ctrl-baseline-${name} RUNTIME DESTINATION ${CTRL_BASELINE_FOLDER})
+endfunction()
+
+find_package(OpenMP QUIET COMPONENTS C CXX)
+if(OpenMP_FOUND)
+  ctrl_add_baseline(openmp SOURCES openmp/main.cpp LIBRARIES OpenMP::OpenMP_CXX)
+
+  # In place of -march=native, which would tie the executable to the machine that built it.
+  function(ctrl_add_openmp_loops isa)
+    add_library(ctrl_loops_${isa} OBJECT openmp/loops.c)
+    target_compile_definitions(ctrl_loops_${isa} PRIVATE LOOPS=loops_${isa})
+    target_compile_options(ctrl_loops_${isa} PRIVATE -O3 -ffp-contract=fast ${CTRL_USER_FLAGS} ${ARGN})
+    target_link_libraries(ctrl_loops_${isa} PRIVATE OpenMP::OpenMP_C)
+    target_link_libraries(ctrl-baseline-openmp PRIVATE ctrl_loops_${isa})
+  endfunction()
+  ctrl_add_openmp_loops(portable)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    ctrl_add_openmp_loops(avx2 -march=x86-64-v3)
+    ctrl_add_openmp_loops(avx512_ymm -march=x86-64-v4 -mprefer-vector-width=256)
+    ctrl_add_openmp_loops(avx512_zmm -march=x86-64-v4 -mprefer-vector-width=512)
+  endif()
+endif()
+
+pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
+if(STARPU_FOUND)
+  ctrl_add_baseline(starpu SOURCES starpu/main.cpp LIBRARIES PkgConfig::STARPU)
+endif()
+
+include(CheckLanguage)
+check_language(CUDA)
+find_package(CUDAToolkit 11.8 QUIET)
+if(NOT CMAKE_CUDA_COMPILER OR NOT CUDAToolkit_FOUND OR NOT OpenMP_FOUND)
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+endif()
+set(CMAKE_CUDA_STANDARD 17)
+enable_language(CUDA)
+
+add_library(ctrl_baseline_kernels STATIC cuda/kernels.cu)
+target_link_libraries(ctrl_baseline_kernels PUBLIC ctrl_baseline CUDA::cudart_static)
+# Only nvcc reads these command lines.
+set_target_properties(ctrl_baseline_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+ctrl_add_baseline(cuda SOURCES cuda/main.cpp cuda/host_copy.cpp cuda/hotspot.cpp cuda/sobel.cpp
+                  LIBRARIES ctrl_baseline_kernels OpenMP::OpenMP_CXX)
+
+if(CTRL_BUILD_CUDASTF)
+  ctrl_add_baseline(cudastf SOURCES cuda/cudastf.cu
+                    LIBRARIES ctrl_baseline_kernels CUDA::cuda_driver)
+  # Not a system folder: it must come before the toolkit's own copy of CCCL.
+  target_include_directories(ctrl-baseline-cudastf PRIVATE ${CTRL_CUDASTF_INCLUDE_DIR})
+  target_compile_options(ctrl-baseline-cudastf PRIVATE --extended-lambda --expt-relaxed-constexpr)
+  set_target_properties(ctrl-baseline-cudastf PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+                                                         CUDA_ARCHITECTURES 75-virtual)
+endif()

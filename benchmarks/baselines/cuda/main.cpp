@@ -1,0 +1,10 @@
+#include "workloads.hpp"
+
+int main(int argc, char **argv) {
+    using namespace bench;
+    return serve(argc, argv,
+                 {{"hotspot", hotspot_with_host_function()},
+                  {"hotspot-threaded", hotspot_with_threads()},
+                  {"sobel", sobel_with_one_thread()},
+                  {"sobel-threaded", sobel_with_threads()}});
+}

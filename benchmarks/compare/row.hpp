@@ -1,0 +1,62 @@
+// What a row of `ctrl-bench compare` is: cases, each of which sets our side against some peers.
+#pragma once
+
+#include <baselines/common/baseline.hpp>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+// One program under the clock.
+struct Side {
+    // Starts from the input again, and returns the seconds that the work alone took.
+    std::function<double()> run;
+    // What the latest run made.
+    std::function<std::string()> result;
+    // How it was tuned, if it was.
+    std::string setting{};
+};
+
+struct Peer {
+    std::string name;
+    // The least that our speed, over this peer's, should be.
+    double target;
+    // Throws Unavailable if it cannot run here.
+    std::function<Side()> start;
+};
+
+struct Case {
+    std::string name;
+    // What one run does, as in 400 "step".
+    int64_t count;
+    std::string unit;
+    Side ours;
+    std::vector<Peer> peers;
+    // Throws unless a side's result is right.
+    std::function<void(std::string_view)> check;
+};
+
+// A row is a function `void run_ID(const Bench &)` in rows/ID.cpp, listed in CMakeLists.txt. It
+// throws Unavailable if it cannot run here.
+struct Bench {
+    // Small sizes, to see that everything runs.
+    bool quick;
+    std::function<void(const Case &)> measure;
+};
+
+// A result as `count` values. Throws if it has another size.
+template <class T>
+const T *values_in(std::string_view result, size_t count) {
+    if (result.size() != count * sizeof(T))
+        throw std::runtime_error("verification failed: the result has " +
+                                 std::to_string(result.size()) + " bytes, and should have " +
+                                 std::to_string(count * sizeof(T)));
+    return reinterpret_cast<const T *>(result.data());
+}
+
+// Throws Unavailable, with the reason, unless this backend has a device.
+void require_device(const std::string &backend);
+
+} // namespace bench

@@ -1,0 +1,109 @@
+#!/usr/bin/env python3
+"""Tests that `ctrl-bench compare` runs and reports. Usage: test_compare.py BUILD_TREE"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(sys.argv.pop(1)).resolve()
+
+
+class CompareTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.scratch = self.folder / "scratch"
+        self.scratch.mkdir()
+        self.tree = BUILD
+
+    def compare(self, *arguments, status=0, **settings):
+        done = subprocess.run(
+            [self.tree / "bin/ctrl-bench", "compare", "--quick", "--repeats", "3", *arguments],
+            env={**os.environ, "TMPDIR": str(self.scratch), **settings},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertEqual(list(self.scratch.iterdir()), [])
+        return done
+
+    def results(self, *arguments, **settings):
+        return json.loads(self.compare("--json", *arguments, **settings).stdout)["results"]
+
+    def move_without_baselines(self):
+        self.tree = self.folder / "moved"
+        (self.tree / "bin").mkdir(parents=True)
+        shutil.copy(BUILD / "bin/ctrl-bench", self.tree / "bin")
+        library = next(BUILD.glob("lib*/libctrl.so")).parent
+        (self.tree / library.name).symlink_to(library)
+
+    def install_script(self, path, text):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{text}\n")
+        path.chmod(0o755)
+
+    def test_every_row_is_measured_or_says_why_not(self):
+        results = self.results()
+        self.assertLessEqual({"C1", "C3", "C5", "G3", "G6"}, {entry["row"] for entry in results})
+        for entry in results:
+            if entry["row"].startswith("C"):
+                self.assertEqual(entry["status"], "measured")
+            for side in [entry, *entry.get("peers", [])]:
+                if side["status"] == "skipped":
+                    self.assertTrue(side["reason"])
+                    continue
+                self.assertEqual(len(side["repeats"]), 3)
+                self.assertEqual(side["seconds"], statistics.median(side["repeats"]))
+                if side is not entry:
+                    self.assertAlmostEqual(side["ratio"], side["seconds"] / entry["seconds"])
+                    self.assertEqual(side["met"], side["ratio"] >= side["target"])
+
+    def test_the_table_has_each_figure_beside_its_target(self):
+        if not (BUILD / "libexec/ctrl/ctrl-baseline-openmp").exists():
+            self.skipTest("the OpenMP baseline was not built")
+        table = self.compare("c3").stdout
+        self.assertRegex(table, r"C3 +saxpy.*\n +libctrl +[\d.]+ us/pass\n")
+        self.assertRegex(table, r"OpenMP +[\d.]+ us/pass +[\d.]+x, target 0.95x: (met|missed)")
+        self.assertNotIn("C1", table)
+
+    def test_missing_peers_are_skipped(self):
+        self.move_without_baselines()
+        chain, sobel = self.results("C1", "C5", PATH=str(self.folder))
+        self.assertEqual(chain["peers"][0]["reason"], "ctrl-baseline-starpu was not built")
+        self.assertEqual(sobel["peers"][0]["reason"], "ffmpeg is not installed")
+
+    def test_a_peer_that_cannot_load_is_skipped(self):
+        self.move_without_baselines()
+        peer = self.tree / "libexec/ctrl/ctrl-baseline-starpu"
+        self.install_script(peer, "echo cannot load libstarpu >&2; exit 127")
+        peer = self.results("C1")[0]["peers"][0]
+        self.assertEqual((peer["status"], peer["reason"]), ("skipped", "cannot load libstarpu"))
+
+    def test_a_wrong_result_fails_the_run_and_gets_no_ratio(self):
+        # This one copies its input, unfiltered.
+        self.install_script(
+            self.folder / "ffmpeg",
+            'for word; do [ "$last" = -i ] && input=$word; last=$word; done; cp "$input" "$last"',
+        )
+        path = f"{self.folder}:{os.environ['PATH']}"
+        peer = self.results("C5", status=1, PATH=path)[0]["peers"][0]
+        self.assertEqual(peer["status"], "failed")
+        self.assertIn("verification failed: in frame 0, row 1", peer["reason"])
+        self.assertNotIn("ratio", peer)
+
+    def test_an_unknown_row_is_refused_before_any_runs(self):
+        done = self.compare("C1", "Z9", status=1)
+        self.assertIn("there is no row 'Z9'; the rows are C1, ", done.stderr)
+        self.assertEqual(done.stdout, "")
+
+
+if __name__ == "__main__":
+    unittest.main()
