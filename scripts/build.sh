@@ -5,7 +5,7 @@ configure() {
     local tree=$1 launcher
     shift
     launcher=$(command -v ccache || true)
-    cmake -S "$root" -B "$build/$tree" -G Ninja --log-level=WARNING -DCMAKE_INSTALL_LIBDIR=lib \
+    cmake -S "$root" -B "$build/$tree" -G Ninja -DCMAKE_INSTALL_LIBDIR=lib \
         -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" "$@"
 }
 

@@ -79,6 +79,14 @@ class Package(InstalledTest):
                 version = self.pkg_config("--modversion")[0]
                 self.assertIn(version, self.output_of(command, "--version"))
 
+    def test_benchmarks_find_their_baselines(self):
+        if not (BUILD / "libexec/ctrl/ctrl-baseline-openmp").exists():
+            self.skipTest("the OpenMP baseline is not built")
+        bench = self.prefix / "bin/ctrl-bench"
+        report = json.loads(self.output_of(bench, "compare", "C3", "--quick", "--json"))
+        statuses = {peer["status"] for row in report["results"] for peer in row["peers"]}
+        self.assertEqual(statuses, {"measured"})
+
     def test_devices_are_listed_by_names_that_open(self):
         table = self.output_of(self.ctrl, "devices")
         devices = self.devices()
