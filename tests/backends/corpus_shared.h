@@ -13,6 +13,8 @@
 #define GROUP(name, ...) CTRL_KERNEL_CHAR(name, MANUAL, __VA_ARGS__)
 #define LAUNCH(name, ...) Ctrl_Launch(corpus, name, Ctrl_Threads(1), __VA_ARGS__)
 
+/* NOLINTBEGIN(misc-definitions-in-headers): each includer names the kernels differently */
+
 typedef unsigned char Byte;
 typedef short Level;
 typedef struct {
@@ -166,3 +168,5 @@ static void launch_shared(PCtrl corpus) {
     LAUNCH(NAMED(bad_size), no.packed);
     LAUNCH(NAMED(bad_group), 0);
 }
+
+/* NOLINTEND(misc-definitions-in-headers) */
