@@ -4,7 +4,7 @@
 build_packages=(
     cmake g++ gcc ninja-build pkg-config
     libboost-dev libcli11-dev libfmt-dev libhwloc-dev libxxhash-dev nlohmann-json3-dev
-    libopenblas-dev libpng-dev
+    libopenblas-dev libpng-dev ocl-icd-opencl-dev opencl-clhpp-headers
 )
 run_packages=(jq)
 # To configure the tests, which clang-tidy needs too.

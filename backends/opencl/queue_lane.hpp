@@ -44,6 +44,7 @@ class QueueLane : public backend::Lane {
 
     cl::CommandQueue queue_;
     Copies copies_;
+    std::vector<std::byte> zeros_; // empty until it is needed
     Fence open_;
     std::deque<Fence> fences_;
 };

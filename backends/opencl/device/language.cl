@@ -20,12 +20,9 @@ CTRL_INTEGERS_OF_WIDTH(16, short, long)
 CTRL_INTEGERS_OF_WIDTH(32, int, long)
 CTRL_INTEGERS_OF_WIDTH(64, long, long)
 CTRL_INTEGERS(intmax, long)
+typedef long ssize_t;
 
-#define CTRL_HAS_TYPE(x, T) __builtin_types_compatible_p(__typeof__(x), T)
-#define CTRL_IS_INTEGER(x) (!CTRL_HAS_TYPE(x, float) && !CTRL_HAS_TYPE(x, CtrlReal))
 // C++ computes a function in float only if every argument is one.
-#define CTRL_OVERLOAD(narrow, of_floats, of_reals) __builtin_choose_expr(narrow, of_floats, of_reals)
-// A float is classified as a float in both languages.
-#define CTRL_CLASSIFIED(x) CTRL_OVERLOAD(CTRL_HAS_TYPE(x, float), (float)(x), (CtrlReal)(x))
+#define CTRL_IS_FLOAT(x) __builtin_types_compatible_p(__typeof__(+(x)), float)
 
 #endif

@@ -1,0 +1,67 @@
+#include "opencl/device.hpp"
+
+#include "opencl/host_memory.hpp"
+#include "opencl/kernel.hpp"
+
+namespace ctrl::opencl {
+namespace {
+
+class Lane final : public QueueLane {
+  public:
+    Lane(const Context &context, bool mirrored)
+        : QueueLane(context), scratch_(context, *this), mirrored_(mirrored) {}
+
+    void launch(backend::Kernel &prepared, const backend::Launch &launch) override {
+        auto &kernel = static_cast<Kernel &>(prepared);
+        if (mirrored_)
+            reconcile(*this, kernel.parameters(), launch, Towards::device);
+        kernel.launch(launch, *this, scratch_);
+        if (mirrored_)
+            reconcile(*this, kernel.parameters(), launch, Towards::host);
+    }
+
+  private:
+    Scratch scratch_;
+    bool mirrored_;
+};
+
+} // namespace
+
+Device::Device(Context context, Memory memory)
+    : context_(std::move(context)), memory_(memory), allocations_(context_.make_queue()) {}
+
+// A driver finds the memory at a buffer's first use. That must not be left to lanes that share the
+// buffer, nor until it is too late for the core to make room.
+std::unique_ptr<backend::Buffer> Device::allocate(std::size_t bytes) {
+    cl::Buffer memory = context_.make_buffer(bytes);
+    cl::Event touched;
+    check(allocations_.enqueueFillBuffer(memory, cl_uchar{}, 0, 1, nullptr, &touched),
+          "allocate memory");
+    check(touched.wait(), "allocate memory");
+    return std::make_unique<Buffer>(std::move(memory));
+}
+
+// OpenCL has no way to pin memory for transfers, and no buffer of 0 bytes.
+std::unique_ptr<backend::Buffer> Device::pin(std::byte *host, std::size_t bytes) {
+    if (memory_ == Memory::own)
+        return {};
+    return std::make_unique<Buffer>(
+        bytes == 0 ? cl::Buffer()
+                   : context_.make_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, host),
+        host);
+}
+
+std::unique_ptr<backend::Buffer> Device::allocate_staging(std::size_t bytes) {
+    return allocate_pinned(context_, bytes);
+}
+
+std::unique_ptr<backend::Kernel> Device::prepare(const CtrlPrototype &prototype,
+                                                 const CtrlImplementation &implementation) {
+    return std::make_unique<Kernel>(context_, prototype, implementation);
+}
+
+std::unique_ptr<backend::Lane> Device::open_lane() {
+    return std::make_unique<Lane>(context_, memory_ == Memory::host_mirrored);
+}
+
+} // namespace ctrl::opencl

@@ -1,0 +1,143 @@
+#include "opencl/kernel.hpp"
+
+#include "opencl/device/words.h"
+#include "opencl/program.hpp"
+
+#include <bit>
+
+namespace ctrl::opencl {
+namespace {
+
+DeviceLimits limits_of(const cl::Device &device) {
+    return {static_cast<int>(query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device)),
+            query<CL_DEVICE_MAX_PARAMETER_SIZE>(device),
+            query<CL_DEVICE_EXTENSIONS>(device).find("cl_khr_fp64") != std::string::npos};
+}
+
+// The host's compiler has given the warnings, and some drivers print their count.
+std::string options_for(const cl::Device &device) {
+    const bool exact =
+        query<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    return exact ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL1.2 -w";
+}
+
+// A kernel that needs many registers runs in smaller groups than the device's largest.
+int group_threads(const cl::Kernel &kernel, const cl::Device &device) {
+    std::size_t most = 0;
+    check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &most), "query the kernel");
+    return static_cast<int>(
+        std::bit_floor(std::min<std::size_t>(most, common::default_group_threads)));
+}
+
+} // namespace
+
+const cl::Buffer &Scratch::reserve(std::size_t bytes) {
+    if (size_ == 0 || bytes > size_) {
+        const std::size_t size = std::max<std::size_t>(bytes + bytes / 4, 4096) / 8 * 8;
+        Buffer made(context_.make_buffer(size));
+        lane_.zero(made, {size, 1, {0, size}, {0, size}});
+        buffer_ = made.handle();
+        size_ = size;
+    }
+    return buffer_;
+}
+
+Kernel::Kernel(const Context &context, const CtrlPrototype &prototype,
+               const CtrlImplementation &implementation)
+    : context_(context), source_(prototype, implementation, limits_of(context.device())),
+      options_(options_for(context.device())), words_(source_.words()) {
+    compiled(source_.likely_variant(), false);
+}
+
+Kernel::Compiled &Kernel::compiled(common::Variant variant, bool bounded) {
+    Compiled &slot = variants_[variant.index()][bounded];
+    if (!slot.main()) {
+        const cl::Program program = build(context_, source_.text(variant, bounded), options_);
+        Compiled made;
+        made.main = make<cl::Kernel>("find the kernel", program, source_.main_name().c_str());
+        made.main_threads = group_threads(made.main, context_.device());
+        if (source_.reductions() > 0) {
+            made.results =
+                make<cl::Kernel>("find the kernel", program, source_.results_name().c_str());
+            made.results_threads = group_threads(made.results, context_.device());
+        }
+        slot = std::move(made);
+    }
+    return slot;
+}
+
+void Kernel::describe_parameters(const backend::Launch &launch, bool bounded,
+                                 const cl::Buffer &scratch) {
+    buffers_.clear();
+    for (std::size_t i = 0; i < parameters().size(); i++) {
+        const CtrlParameter &parameter = parameters()[i];
+        std::int64_t *const words = &words_[source_.first_word(i)];
+        if (parameter.role == CTRL_ROLE_INVAL) {
+            std::memcpy(words, launch.arguments + parameter.offset, parameter.type.size);
+            continue;
+        }
+        const CtrlTile tile = launch.tile(parameter);
+        std::ranges::copy(tile.view.card, words + CTRL_WORD_CARD);
+        std::ranges::copy(tile.view.stride, words + CTRL_WORD_STRIDE);
+        words[CTRL_WORD_LAST] = tile.view.last;
+        words[CTRL_WORD_RANK] = tile.view.rank;
+
+        // A read that is clamped into an empty tile needs an element to land on.
+        const bool sinks = bounded && common::is_empty(tile.view);
+        Buffer &buffer = Buffer::of(*launch.buffers[i]);
+        words[CTRL_WORD_OFFSET] = sinks ? words_[CTRL_WORD_SINK] : buffer.offset_of(tile);
+        buffers_.push_back(sinks ? scratch() : buffer.handle()());
+    }
+    if (scratch())
+        buffers_.push_back(scratch());
+}
+
+void Kernel::enqueue(cl::Kernel &kernel, const common::Axes &grid, const common::Axes &block,
+                     QueueLane &lane) {
+    const std::size_t bytes = std::span(words_).size_bytes();
+    cl::Buffer held; // the driver keeps it until the kernel has ended
+    if (source_.words_in_buffer())
+        held = context_.make_buffer(bytes, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, words_.data());
+    check(held() ? kernel.setArg(0, held) : kernel.setArg(0, bytes, words_.data()),
+          "pass the arguments");
+    for (cl_uint i = 0; i < buffers_.size(); i++)
+        check(kernel.setArg(i + 1, sizeof(cl_mem), &buffers_[i]), "pass a tile");
+
+    const auto along = [&](int axis) { return std::size_t{grid[axis]} * block[axis]; };
+    lane.enqueue(kernel, {along(0), along(1), along(2)}, {block[0], block[1], block[2]});
+}
+
+void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scratch) {
+    const common::Geometry geometry(launch.threads, source_.fixed_group(), source_.spans(),
+                                    threads_);
+    const bool bounded = source_.has_barriers() && geometry.ragged();
+    Compiled &code = compiled(common::variant_for(parameters(), launch, geometry.rank()), bounded);
+    if (!source_.fixed_group() && code.main_threads < threads_) {
+        threads_ = code.main_threads;
+        return this->launch(launch, lane, scratch);
+    }
+
+    std::ranges::copy(common::extents_of(launch.threads), &words_[CTRL_WORD_COUNT]);
+    words_[CTRL_WORD_SPAN] = geometry.span();
+    words_[CTRL_WORD_BLOCKS] = geometry.blocks();
+    words_[CTRL_WORD_FIRST_BLOCK] = 0;
+    // The sink comes last, so that a pointer that overruns it cannot reach the partial results.
+    constexpr std::int64_t alignment = 256;
+    words_[CTRL_WORD_SINK] =
+        alignment * common::divide_up(geometry.blocks() * source_.reductions() * 8, alignment);
+    const std::size_t sink =
+        bounded ? common::sink_size(parameters(), launch, source_.takes_addresses()) : 0;
+    describe_parameters(launch, bounded,
+                        bounded || code.results() ? scratch.reserve(words_[CTRL_WORD_SINK] + sink)
+                                                  : cl::Buffer());
+
+    geometry.for_each_grid([&](const common::Extents &first_group, const common::Axes &grid) {
+        std::ranges::copy(first_group, &words_[CTRL_WORD_FIRST_GROUP]);
+        enqueue(code.main, grid, geometry.block(), lane);
+        words_[CTRL_WORD_FIRST_BLOCK] += std::int64_t{grid[0]} * grid[1] * grid[2];
+    });
+    if (code.results())
+        enqueue(code.results, {1, 1, 1}, {static_cast<unsigned>(code.results_threads), 1, 1}, lane);
+}
+
+} // namespace ctrl::opencl
