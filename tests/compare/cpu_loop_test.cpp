@@ -9,6 +9,7 @@
 #include <vector>
 
 Ctrl_NewType(int);
+Ctrl_NewType(uint8_t);
 
 // Each adds to `out`, so a thread that runs twice or never shows.
 #define STENCIL(name, ROWS, COLS)                                                               \
@@ -25,6 +26,11 @@ Ctrl_NewType(int);
 STENCIL(by_count, threadCount.x, threadCount.y);
 STENCIL(by_card, hit_tileDimCard(in, 0), hit_tileDimCard(in, 1));
 STENCIL(by_value, rows, cols);
+
+CTRL_KERNEL_PROTO(add_next, 1, GENERIC, 2, IN, HitTile_uint8_t, in, IO, HitTile_uint8_t, out);
+CTRL_KERNEL(add_next, GENERIC, KHitTile_uint8_t in, KHitTile_uint8_t out, {
+    hit(out, threadId.x) += hit(in, threadId.x < threadCount.x - 1 ? threadId.x + 1 : 0);
+});
 
 CTRL_KERNEL_PROTO(shuffle, 1, GENERIC, 2, IN, HitTile_int, in, OUT, HitTile_int, out);
 CTRL_KERNEL(shuffle, GENERIC, KHitTile_int in, KHitTile_int out, {
@@ -95,6 +101,21 @@ TEST(CpuLoop, EveryCutOfARowRunsEachThreadOnce) {
                         *kernel, numbered(4, cols),
                         {threads, {begin % 2, begin, 0}, {4, end, 1}, true, true}, threads.count));
                 }
+}
+
+TEST(CpuLoop, RowsOfBytesOfEveryLengthRunEachThreadOnce) {
+    for (int width = 1; width <= 200; width++) {
+        std::vector<uint8_t> in(width), out(width);
+        std::iota(in.begin(), in.end(), 1);
+        CtrlArguments_add_next arguments{};
+        arguments.in.data = in.data();
+        arguments.out.data = out.data();
+        arguments.in.view.stride[3] = arguments.out.view.stride[3] = 1;
+        const CtrlBlock block = {Ctrl_Threads(width), {0, 0, 0}, {width, 1, 1}, true, true};
+        ctrl_kernel_add_next_GENERIC.run(&arguments, &block);
+        std::rotate(in.begin(), in.begin() + 1, in.end());
+        ASSERT_EQ(out, in);
+    }
 }
 
 TEST(CpuLoop, ABorderThatIsNotTheSpacesStaysWhereItIs) {

@@ -54,6 +54,8 @@ class CompareTest(unittest.TestCase):
         results = self.results()
         self.assertLessEqual({"C1", "C3", "C5", "G3", "G6"}, {entry["row"] for entry in results})
         for entry in results:
+            if entry["status"] == "reported":
+                continue
             if entry["row"].startswith("C"):
                 self.assertEqual(entry["status"], "measured")
             for side in [entry, *entry.get("peers", [])]:

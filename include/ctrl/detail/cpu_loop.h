@@ -128,6 +128,13 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 /* Threads this near an end of their row are not in its interior. */
 #define CTRL_MARGIN 2
 
+/* Over bytes, a vectorised loop leaves up to CTRL_LONG_RUN - 1 threads to scalar code, which can
+ * take as long as the rest of the row. So there the interior ends in a short run, vectorised apart.
+ */
+#define CTRL_LONG_RUN 32
+#define CTRL_SHORT_RUN 16
+#define CTRL_KEEP_LOOP _Pragma("GCC unroll 1")
+
 /* gcc keeps a branch to __builtin_unreachable() until after it has vectorised, and so does not
  * vectorise. An empty loop states the same fact, and is deleted early for being finite. */
 #ifdef __clang__
@@ -198,6 +205,7 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
  * (they are taken in order, as in `rows, columns`, and the last serves for those left). It returns
  * false if one of those differs, or if the body seems to know of no border. */
 #define CTRL_CPU_FAST_PROTOTYPE(name, parameters)                                                  \
+    enum { ctrl_has_bytes_##name = 0 CTRL_EACH(CTRL_CPU_HAS_BYTES, ~, parameters) };               \
     CTRL_INLINE void *ctrl_data_##name(CTRL_UNUSED const CtrlArguments_##name *arguments,          \
                                        CTRL_UNUSED int which) {                                    \
         CTRL_EACH(CTRL_CPU_DATA, ~, parameters)                                                    \
@@ -216,6 +224,8 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
         CTRL_EACH(CTRL_CPU_TIE, ~, parameters)                                                     \
         return tied;                                                                               \
     }
+#define CTRL_CPU_HAS_BYTES(unused, role, type, name) \
+    CTRL_BY_ROLE(role, , | (sizeof(CtrlElement_##type) == 1))
 #define CTRL_CPU_DATA(unused, role, type, name) \
     if (which-- == 0)                           \
         return CTRL_BY_ROLE(role, CTRL_NULL, arguments->name.data);
@@ -258,7 +268,9 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
         ctrl_rebase_##name(&arguments, data);                                                      \
         CtrlArguments_##name tied = arguments;                                                     \
         const int first = begin > CTRL_MARGIN ? begin : CTRL_MARGIN;                               \
-        const int stop = end < width - CTRL_MARGIN ? end : width - CTRL_MARGIN;                    \
+        const int room = (end < width - CTRL_MARGIN ? end : width - CTRL_MARGIN) - first;          \
+        const int bulk = first + (ctrl_has_bytes_##name ? room & -CTRL_LONG_RUN : room);           \
+        const int stop = first + (ctrl_has_bytes_##name ? room & -CTRL_SHORT_RUN : room);          \
         const bool fence_x = inner > 0 && CTRL_BRANCHES(text), fence_y = inner > 1 && fence_x;     \
         const bool is_tied = ctrl_tie_##name(&tied, text, inner, width) &&                         \
                              (!fence_x || ctrl_tie_##name(&tied, text, 0, count.x)) &&             \
@@ -280,17 +292,25 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
                 /* Where there is no such border these state facts about constants. */             \
                 CTRL_ASSUME_INSIDE(fence_x ? plane : 1, fence_x ? count.x : 3, 1);                 \
                 CTRL_ASSUME_INSIDE(fence_y ? row : 1, fence_y ? count.y : 3, 1);                   \
-                for (int column = first; column < stop; column++) {                                \
-                    CTRL_ASSUME_COLUMN(column);                                                    \
-                    CTRL_ASSUME_INSIDE(column, width, 1);                                          \
-                    CTRL_ASSUME_INSIDE(column, width, CTRL_MARGIN);                                \
-                    ctrl_call_##name(ctrl_body_##stem, &tied,                                      \
-                                     ctrl_thread_at(inner, plane, row, column), count,             \
-                                     (int64_t)column - begin, true);                               \
+                for (int column = first; column < bulk; column++) {                                \
+                    CTRL_CPU_INTERIOR(name, stem, column);                                         \
+                }                                                                                  \
+                for (int start = bulk; start < stop; start += CTRL_SHORT_RUN) {                    \
+                    CTRL_KEEP_LOOP                                                                 \
+                    for (int step = 0; step < CTRL_SHORT_RUN; step++) {                            \
+                        const int column = start + step;                                           \
+                        CTRL_CPU_INTERIOR(name, stem, column);                                     \
+                    }                                                                              \
                 }                                                                                  \
             }                                                                                      \
         }                                                                                          \
     }
+#define CTRL_CPU_INTERIOR(name, stem, column)                                                   \
+    CTRL_ASSUME_COLUMN(column);                                                                 \
+    CTRL_ASSUME_INSIDE(column, width, 1);                                                       \
+    CTRL_ASSUME_INSIDE(column, width, CTRL_MARGIN);                                             \
+    ctrl_call_##name(ctrl_body_##stem, &tied, ctrl_thread_at(inner, plane, row, column), count, \
+                     (int64_t)column - begin, true)
 #define CTRL_CPU_RESTRICT(r, unused, i, parameter) , void *__restrict data##i
 #define CTRL_CPU_POINTER(r, unused, i, parameter) data##i,
 #define CTRL_CPU_ARGUMENT(r, name, i, parameter) \
