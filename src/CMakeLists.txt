@@ -12,6 +12,7 @@ add_library(ctrl_core OBJECT
   devices/device.cpp
   devices/device_lane.cpp
   devices/device_thread.cpp
+  devices/joint_launch.cpp
   devices/lane_resources.cpp
   devices/plugin.cpp
   devices/registry.cpp
@@ -20,6 +21,7 @@ add_library(ctrl_core OBJECT
   errors/poison.cpp
   host/host_copy.cpp
   host/host_lane.cpp
+  host/job.cpp
   host/topology.cpp
   host/worker_pool.cpp
   memory/geometry.cpp
@@ -37,6 +39,12 @@ add_library(ctrl_core OBJECT
   runtime/runtime.cpp
   runtime/tasks.cpp
   runtime/tiles.cpp
+  trace/format.cpp
+  trace/hooks.cpp
+  trace/json_writer.cpp
+  trace/lane_timer.cpp
+  trace/recorder.cpp
+  trace/trace_file.cpp
   ${cpu}/accumulator.cpp
   ${cpu}/cpu_backend.cpp
   ${cpu}/cpu_kernel.cpp)

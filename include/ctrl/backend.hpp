@@ -7,9 +7,11 @@
 
 #include <ctrl/tile.h>
 
+#include <chrono>
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -50,6 +52,7 @@ struct DeviceInfo {
     // Kernels work on the host's images, through Device::pin, and nothing is ever copied.
     bool shares_host_memory = false;
     int compute_lanes = 1;
+    int endless_lanes = 0;       // how many endless launches may run at once
     std::vector<CtrlKind> kinds; // those that it runs, the most specific first
 };
 
@@ -71,9 +74,19 @@ struct Rect {
 };
 
 // An implementation that is ready to be launched on one device.
-class Kernel : public Object {};
+class Kernel : public Object {
+  public:
+    // What the device must be set up with to run it, if changing that is slow. The core keeps
+    // launches that differ in this on different lanes, so that the backend can choose their order.
+    const void *configuration = nullptr;
+    // Names what it keeps on the device between launches. Launches that share a name run in
+    // program order.
+    std::vector<std::string> state;
+    // It runs until Lane::stop, which the core calls as soon as anything waits for it.
+    bool endless = false;
+};
 
-// One launch. It is valid until the fence after it has passed.
+// One launch. What it points to is valid until the fence after it has passed.
 struct Launch {
     // May be empty only if the kernel has reductions, which must then be given their identities.
     Ctrl_Thread threads;
@@ -94,8 +107,28 @@ struct Launch {
     }
 };
 
-// An in-order queue of commands. One thread of the core makes all of a device's lanes and is the
-// only one to call them; no call should wait for the device.
+// One of the kernels of a Ctrl_LaunchTogether, and where its part of their launch lies.
+struct Member {
+    const CtrlPrototype *prototype;
+    std::size_t threads_offset, arguments_offset, first_buffer;
+
+    [[nodiscard]] Launch part_of(const Launch &whole) const {
+        Launch part = whole;
+        std::memcpy(&part.threads, whole.arguments + threads_offset, sizeof part.threads);
+        part.arguments += arguments_offset;
+        part.buffers = whole.buffers.subspan(first_buffer, prototype->parameter_count);
+        return part;
+    }
+};
+
+// When the device ran the commands of one request, by the host's clock.
+struct Span {
+    std::chrono::steady_clock::time_point begin, end;
+};
+
+// An in-order queue of commands. The core gives a lane either copies, or launches and zeroings, and
+// copies between two fences never depend on one another. One thread of the core makes all of a
+// device's lanes and is the only one to call them; no call should wait for the device.
 class Lane : public Object {
   public:
     virtual void upload(Buffer &to, const std::byte *from, const Rect &rect) = 0;
@@ -110,9 +143,20 @@ class Lane : public Object {
     // Whether the oldest fence has passed; if so it is forgotten. Any error here loses the device.
     virtual bool poll() = 0;
 
+    // Asks the oldest launch, an endless one, to end. It may be called again before that happens.
+    virtual void stop() {}
+
     // What Ctrl_Stream() gives a library kernel. The core calls those itself, on the lane's thread;
     // with no stream, only once the lane's earlier commands have ended.
     virtual void *stream() { return nullptr; }
+
+    // For a trace, and before any command. If it is true, the core puts each request's commands
+    // between begin_span and end_span. If it is false, or any of these throws, the host times them.
+    virtual bool start_timing() { return false; }
+    virtual void begin_span(const char * /*name*/) {}
+    virtual void end_span() {}
+    // The oldest span, once a fence after it has passed; nothing if its times are not known.
+    virtual std::optional<Span> take_span() { return {}; }
 };
 
 // Any thread may call these, and several at once.
@@ -132,6 +176,12 @@ class Device : public Object {
     // kinds. The descriptors outlive the launches.
     virtual std::unique_ptr<Kernel> prepare(const CtrlPrototype &prototype,
                                             const CtrlImplementation &implementation) = 0;
+
+    // One kernel that runs all of these at once; null if the device cannot. Called once for a list.
+    virtual std::unique_ptr<Kernel> join(std::span<const Member> /*members*/) { return {}; }
+
+    // Ctrl_PinVariant. An empty variant gives the choice back.
+    virtual void pin_variant(const std::string & /*kernel*/, const std::string & /*variant*/) {}
 
     virtual std::unique_ptr<Lane> open_lane() = 0;
 

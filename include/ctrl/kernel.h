@@ -5,6 +5,10 @@
 #include <ctrl/detail/kernel_definition.h>
 #include <ctrl/detail/kernel_prototype.h>
 
+#ifdef CTRL_FPGA_EXPORT
+#include <ctrl/detail/fpga_export.h>
+#endif
+
 /* What every body may use without asking. */
 #include <math.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 
 #include <ctrl/controller.h>
 #include <ctrl/detail/declarations.h>
+#include <ctrl/detail/offset.h>
 
 /* All of a tile's handle but its typed pointer. */
 typedef struct CtrlView {
@@ -123,11 +124,5 @@ CTRL_INLINE int64_t ctrl_scale(int64_t index, int64_t stride) {
 
 #define CTRL_OFFSET(t, ...) \
     ctrl_offset((t).view.last, BOOST_PP_OVERLOAD(CTRL_OFFSET_, __VA_ARGS__)(t, __VA_ARGS__))
-#define CTRL_TERM(t, dim, i) ctrl_scale(i, (t).view.stride[dim])
-#define CTRL_OFFSET_1(t, i) CTRL_TERM(t, 3, i)
-#define CTRL_OFFSET_2(t, i, j) CTRL_TERM(t, 0, i) + CTRL_TERM(t, 3, j)
-#define CTRL_OFFSET_3(t, i, j, k) CTRL_TERM(t, 0, i) + CTRL_TERM(t, 1, j) + CTRL_TERM(t, 3, k)
-#define CTRL_OFFSET_4(t, i, j, k, l) \
-    CTRL_TERM(t, 0, i) + CTRL_TERM(t, 1, j) + CTRL_TERM(t, 2, k) + CTRL_TERM(t, 3, l)
 
 #endif

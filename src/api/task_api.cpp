@@ -3,6 +3,7 @@
 #include "host/task_scope.hpp"
 #include "runtime/tasks.hpp"
 
+#include <ctrl/fpga.h>
 #include <ctrl/host_task.h>
 #include <ctrl/kernel.h>
 #include <ctrl/library.h>
@@ -13,6 +14,9 @@
 using namespace ctrl;
 
 namespace {
+
+// Of the Ctrl_LaunchTogether that this thread is in.
+thread_local std::optional<JointLaunch> gathered;
 
 // Runs use(resources) for a task. An error fails the task, and the result is null.
 template <class Use>
@@ -42,9 +46,45 @@ CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype
     return guarded(
         site, "Ctrl_Launch",
         [&](Runtime &runtime) {
-            issue_launch(runtime, checked(ctrl), site, *prototype, *threads, arguments);
+            if (!ctrl && gathered)
+                gathered->add(*prototype, *threads, arguments);
+            else
+                issue_launch(runtime, checked(ctrl), site, *prototype, *threads, arguments);
         },
         prototype->name);
+}
+
+void ctrl_together_begin() {
+    gathered.emplace();
+}
+
+CtrlStatus ctrl_together_end(CtrlSite site, PCtrl ctrl) {
+    const std::optional<JointLaunch> launch = std::exchange(gathered, {});
+    return guarded(site, "Ctrl_LaunchTogether", [&](Runtime &runtime) {
+        if (!launch)
+            raise(CTRL_ERROR_INVALID, "its arguments may not call it too");
+        issue_together(runtime, checked(ctrl), site, *launch);
+    });
+}
+
+CtrlStatus ctrl_stop(CtrlSite site, PCtrl ctrl) {
+    return guarded(site, "Ctrl_Stop", [&](Runtime &runtime) {
+        wait_for_launches(runtime, checked(ctrl), site, &Request::endless);
+    });
+}
+
+CtrlStatus ctrl_pin_variant(CtrlSite site, PCtrl ctrl, const char *kernel, const char *variant) {
+    const auto uses_kernel = [&](const Request &request) {
+        return request.kernel() && !request.endless() &&
+               std::strstr(request.prototype->name, kernel);
+    };
+    return guarded(
+        site, "Ctrl_PinVariant",
+        [&](Runtime &runtime) {
+            wait_for_launches(runtime, checked(ctrl), site, uses_kernel);
+            ctrl->device.driver().pin_variant(kernel, variant ? variant : "");
+        },
+        kernel);
 }
 
 CtrlStatus ctrl_host_task(CtrlSite site, PCtrl ctrl, int lane, const CtrlPrototype *prototype,

@@ -1,5 +1,7 @@
 #include "devices/device.hpp"
 
+#include "trace/hooks.hpp"
+
 #include <fmt/format.h>
 
 namespace ctrl {
@@ -68,10 +70,19 @@ const Routine &Device::routine_for(const CtrlPrototype &prototype) {
     const std::lock_guard lock(preparing_);
     if (const Routine *known = find_routine(implementation, this))
         return *known;
+    const trace::Stall stall(trace::Category::compile, prototype.name, implementation.site);
     const bool library =
         implementation.kind == CTRL_KIND_CPULIB || implementation.kind == CTRL_KIND_CUDALIB;
     return add_routine(implementation, this,
                        library ? nullptr : driver_->prepare(prototype, implementation));
+}
+
+const JointKernel &Device::joint_kernel(std::span<const backend::Member> members) {
+    std::vector<const CtrlPrototype *> key;
+    for (const backend::Member &member : members)
+        key.push_back(member.prototype);
+    const std::lock_guard lock(preparing_);
+    return joint_kernels_.try_emplace(key, *this, members).first->second;
 }
 
 const Routine &host_routine(const CtrlPrototype &prototype) {

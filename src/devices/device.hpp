@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/device_thread.hpp"
+#include "devices/joint_launch.hpp"
 
 namespace ctrl {
 
@@ -23,6 +24,8 @@ class Device {
 
     // The most specific implementation that the device runs, compiled on first use.
     const Routine &routine_for(const CtrlPrototype &prototype);
+
+    const JointKernel &joint_kernel(std::span<const backend::Member> members);
 
     std::unique_ptr<backend::Buffer> allocate(std::size_t bytes);
     void recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t bytes);
@@ -56,6 +59,7 @@ class Device {
     std::unique_ptr<backend::Device> driver_;
     BufferCache<backend::Buffer> cache_;
     std::mutex preparing_;
+    std::map<std::vector<const CtrlPrototype *>, JointKernel> joint_kernels_; // under `preparing_`
     std::atomic<bool> lost_{false};
     std::string loss_; // written once, before `lost_`
     std::unique_ptr<DeviceThread> thread_;

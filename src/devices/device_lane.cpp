@@ -2,6 +2,7 @@
 
 #include "devices/device.hpp"
 #include "host/host_copy.hpp"
+#include "trace/switch.hpp"
 
 namespace ctrl {
 namespace {
@@ -22,9 +23,13 @@ bool is_brief(const Request &request) {
 
 } // namespace
 
-DeviceLane::DeviceLane(Device &device, WorkerPool &workers, Inbox &inbox, bool computes)
+DeviceLane::DeviceLane(Device &device, WorkerPool &workers, Inbox &inbox, std::size_t number,
+                       bool computes)
     : Executor(computes), device_(device), workers_(workers), inbox_(inbox),
-      lane_(device.driver().open_lane()), resources_(device.driver(), lane_->stream()) {}
+      lane_(device.driver().open_lane()), resources_(device.driver(), lane_->stream()) {
+    if (trace::on())
+        timer_ = std::make_unique<trace::LaneTimer>(*lane_, device.name, number);
+}
 
 bool DeviceLane::can_take(const Request &request) const {
     if (staging_ && !ring_->has_room())
@@ -47,6 +52,8 @@ bool DeviceLane::enqueue() {
         open_.begun = Clock::now();
 
     Step &step = in_flight_.emplace_back(Step{.request = &request});
+    if (timer_)
+        timer_->before_commands(request);
     try {
         device_.check_alive();
         enqueue_step(step, brief);
@@ -54,6 +61,8 @@ bool DeviceLane::enqueue() {
         fail(step);
         step.ends_request = true;
     }
+    if (timer_)
+        timer_->after_commands(step.ends_request);
     // Another lane should not wait for the kernels that happen to follow this one.
     if (!brief || open_.steps == max_batch || (keeps_order && request.has_successors()))
         flush();
@@ -159,6 +168,9 @@ bool DeviceLane::retire() {
     if (fenced_.empty())
         return false;
     try {
+        if (const Request &oldest = *in_flight_.front().request;
+            !keeps_order && oldest.endless() && oldest.has_successors())
+            lane_->stop();
         if (!device_.lost() && !lane_->poll())
             return false;
     } catch (...) {
@@ -166,6 +178,8 @@ bool DeviceLane::retire() {
     }
     const Batch batch = fenced_.front();
     fenced_.pop_front();
+    if (timer_)
+        timer_->passed(batch.steps);
     const Clock::time_point now = Clock::now();
     const Duration took = now - std::max(batch.begun, std::exchange(last_retired_, now));
     for (std::size_t i = 0; i < batch.steps; i++)
@@ -192,6 +206,8 @@ void DeviceLane::retire_step(bool was_brief) {
     if (request.kind == Request::Kind::task && request.routine->kernel && !step.failed &&
         was_brief != request.brief_launch())
         request.routine->brief_threads = request.thread_count() - (was_brief ? 0 : 1);
+    if (timer_ && step.ends_request)
+        timer_->retire(request);
     if (step.ends_request)
         request.end();
     in_flight_.pop_front();

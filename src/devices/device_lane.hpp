@@ -6,6 +6,7 @@
 #include "devices/lane_resources.hpp"
 #include "devices/staging_ring.hpp"
 #include "queue/request.hpp"
+#include "trace/lane_timer.hpp"
 
 #include <deque>
 
@@ -16,7 +17,8 @@ class WorkerPool;
 // Only the device's thread uses it, but for `push` and `newest`.
 class DeviceLane final : public Executor {
   public:
-    DeviceLane(Device &device, WorkerPool &workers, Inbox &inbox, bool computes);
+    DeviceLane(Device &device, WorkerPool &workers, Inbox &inbox, std::size_t number,
+               bool computes);
 
     void push(Node &node) override { inbox_.post(node); }
     void receive(Node &node) { waiting_.push(node); }
@@ -30,7 +32,9 @@ class DeviceLane final : public Executor {
 
     [[nodiscard]] bool busy() const { return !in_flight_.empty() || !waiting_.empty(); }
 
-    Ticket newest; // the last request that was given this lane; the issue lock guards it
+    // The last request that was given this lane, and what it needs; the issue lock guards them.
+    Ticket newest;
+    const void *configuration = nullptr;
 
   private:
     // The commands of one request, or of one piece of a staged copy.
@@ -62,6 +66,7 @@ class DeviceLane final : public Executor {
     Inbox &inbox_;
     std::unique_ptr<backend::Lane> lane_;
     LaneResources resources_;
+    std::unique_ptr<trace::LaneTimer> timer_; // null with no trace
 
     NodeList waiting_;
     std::deque<Step> in_flight_;

@@ -1,6 +1,7 @@
 #include "devices/device_thread.hpp"
 
 #include "devices/device.hpp"
+#include "host/worker_pool.hpp"
 #include "support/thread.hpp"
 
 #include <sys/prctl.h>
@@ -26,52 +27,91 @@ DeviceThread::DeviceThread(Device &device, WorkerPool &workers) : device_(device
     const auto opened = std::make_shared<std::promise<void>>();
     start_thread("ctrl-device", [this, opened, &workers] {
         try {
-            const std::size_t count = transfer_lanes + std::max(device_.info.compute_lanes, 1);
-            for (std::size_t i = 0; i < count; i++)
-                lanes_.push_back(
-                    std::make_unique<DeviceLane>(device_, workers, inbox_, i >= transfer_lanes));
+            first_endless_ = transfer_lanes + std::max(device_.info.compute_lanes, 1);
+            for (std::size_t i = 0; i < first_endless_ + device_.info.endless_lanes; i++)
+                lanes_.push_back(std::make_unique<DeviceLane>(
+                    device_, workers, inbox_, i, i >= transfer_lanes && i < first_endless_));
         } catch (...) {
             lanes_.clear();
             return opened->set_exception(std::current_exception());
         }
         opened->set_value();
-        serve();
+        serve(workers);
     });
     opened->get_future().get();
 }
 
 Executor &DeviceThread::compute_lane(Request &request, std::span<Node *const> predecessors) {
+    if (request.endless()) {
+        DeviceLane &lane = *endless_lane(*request.kernel());
+        lane.newest = request.ticket();
+        return lane;
+    }
+    const void *configuration = request.kernel() ? request.kernel()->configuration : nullptr;
     streak_ = request.brief_launch() ? std::min(streak_ + 1, long_streak) : 0;
-    if (streak_ < long_streak || !latest_->newest.pending())
-        latest_ = &least_delayed_lane(predecessors);
+    if (streak_ < long_streak || !latest_->newest.pending() ||
+        latest_->configuration != configuration)
+        latest_ = &least_delayed_lane(predecessors, configuration);
+    if (configuration || !latest_->newest.pending())
+        latest_->configuration = configuration;
     latest_->newest = request.ticket();
     return *latest_;
 }
 
 // The lane in which a predecessor is last, where order costs nothing. Otherwise an idle lane, so
-// that independent kernels run at once.
-DeviceLane &DeviceThread::least_delayed_lane(std::span<Node *const> predecessors) {
-    const auto lanes = std::span(lanes_).subspan(transfer_lanes);
+// that independent kernels run at once. Otherwise one whose work needs the same configuration.
+DeviceLane &DeviceThread::least_delayed_lane(std::span<Node *const> predecessors,
+                                             const void *configuration) {
+    const auto lanes = std::span(lanes_).first(first_endless_).subspan(transfer_lanes);
     auto lane = std::ranges::find_if(lanes, [&](const auto &candidate) {
-        return std::ranges::any_of(
-            predecessors, [&](Node *before) { return before->ticket() == candidate->newest; });
+        const bool mixes =
+            configuration && candidate->configuration && candidate->configuration != configuration;
+        return !mixes && std::ranges::any_of(predecessors, [&](Node *before) {
+            return before->ticket() == candidate->newest;
+        });
     });
     if (lane == lanes.end())
         lane = std::ranges::find_if(lanes, [](const auto &one) { return !one->newest.pending(); });
+    if (lane == lanes.end() && configuration)
+        lane = std::ranges::find(lanes, configuration, &DeviceLane::configuration);
     return lane == lanes.end() ? *lanes[turn_++ % lanes.size()] : **lane;
 }
 
-void DeviceThread::serve() {
+// The lane of the kernel's own last run, which this one will wait for, or else an idle one.
+DeviceLane *DeviceThread::endless_lane(const backend::Kernel &kernel) const {
+    DeviceLane *idle = nullptr;
+    for (const auto &lane : std::span(lanes_).subspan(first_endless_)) {
+        if (!lane->newest.pending())
+            idle = lane.get();
+        else if (static_cast<Request *>(lane->newest.node)->kernel() == &kernel)
+            return lane.get();
+    }
+    return idle;
+}
+
+bool DeviceThread::has_room_for(const backend::Kernel &endless) const {
+    return endless_lane(endless) != nullptr;
+}
+
+void DeviceThread::order_by_state(Request &request, Predecessors &found) {
+    for (const std::string &name : request.kernel()->state)
+        found.add(std::exchange(last_users_[name], request.ticket()));
+}
+
+void DeviceThread::serve(WorkerPool &workers) {
     prctl(PR_SET_TIMERSLACK, 1000); // the default would add 50 µs to every sleep
     // A device that computes on the host's cores needs the one that spinning would take.
     const Duration spin = device_.info.shares_host_memory ? spin_time / 4 : spin_time;
+    workers.lend_core();
     for (auto progressed = Clock::now();;) {
         if (advance()) {
             progressed = Clock::now();
-        } else if (std::ranges::none_of(lanes_, &DeviceLane::busy)) {
-            inbox_.wait(spin);
         } else if (const Duration waited = Clock::now() - progressed; waited < spin) {
             std::this_thread::yield();
+        } else if (std::ranges::none_of(lanes_, &DeviceLane::busy)) {
+            workers.return_core();
+            inbox_.wait(0ns);
+            workers.lend_core();
         } else {
             // The delay that sleeping adds stays a small share of the command's time.
             inbox_.wait(0ns, std::clamp<Duration>(waited / 32, 20us, 1ms));

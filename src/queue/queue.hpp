@@ -44,6 +44,14 @@ class Queue {
     // Finds requests whose ends imply the ends of all.
     void find_last(Predecessors &found);
 
+    // Finds the requests that are wanted. It looks at every one in flight.
+    template <class Wanted>
+    void find(Predecessors &found, Wanted &&wanted) {
+        for (Request *request : requests_)
+            if (!request->ended() && wanted(*request))
+                found.add(request->ticket());
+    }
+
     // Gives the ended requests back to the pool.
     void sweep();
     void sweep_if_due() {

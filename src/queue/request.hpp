@@ -46,6 +46,12 @@ struct alignas(cache_line) Request : Node {
                thread_count() <= routine->brief_threads.load(std::memory_order_relaxed);
     }
 
+    // What the backend says of a launch's kernel; null for any other request.
+    [[nodiscard]] const backend::Kernel *kernel() const {
+        return kind == Kind::task ? routine->kernel.get() : nullptr;
+    }
+    [[nodiscard]] bool endless() const { return kernel() && kernel()->endless; }
+
     // Where the task sees the first element of the image that holds a tile parameter.
     [[nodiscard]] std::uintptr_t base_of(std::size_t parameter) const {
         return reinterpret_cast<std::uintptr_t>(buffers[parameter] ? buffers[parameter]->address()

@@ -27,6 +27,9 @@ class Task {
     // Adds the transfers and the request, whose predecessors are left in `runtime.found`.
     Request &record(const Ctrl_Thread &threads);
 
+    // Throws if one of the kernels writes what another uses, since they have no order.
+    void check_apart(const JointKernel &joint) const;
+
   private:
     void resolve();
     void resolve(const CtrlParameter &parameter);
@@ -78,6 +81,17 @@ bool Task::distinct() const {
     return true;
 }
 
+void Task::check_apart(const JointKernel &joint) const {
+    for (auto a = operands_.begin(); a != operands_.end(); ++a)
+        for (auto b = operands_.begin(); b != a; ++b)
+            if (joint.member_of(a->parameter) != joint.member_of(b->parameter) &&
+                a->slot == b->slot && (a->write || b->write) && overlap(a->box(), b->box()))
+                raise(CTRL_ERROR_INVALID,
+                      "'{}' and '{}' overlap, and one is written: kernels that run together have "
+                      "no order, so pass the data through a channel",
+                      b->parameter.name, a->parameter.name);
+}
+
 Request &Task::record(const Ctrl_Thread &threads) {
     // A device that works in the host's memory would have to pin the twin, which can fail.
     const bool may_rename = !device_.thread() || device_.memory != host_memory;
@@ -120,6 +134,7 @@ Request &Task::record(const Ctrl_Thread &threads) {
 template <class RunHere>
 void start(Call &call, Request &request, Executor &executor, bool host_work, RunHere &&run_here) {
     const Ticket ticket = request.ticket();
+    const bool waits = call.controller.synchronous && !request.endless();
     bool ready = false;
     commit([&] { ready = call.link(request, executor); });
     call.lock.unlock();
@@ -129,7 +144,7 @@ void start(Call &call, Request &request, Executor &executor, bool host_work, Run
     } else if (ready) {
         executor.push(request);
     }
-    if (call.controller.synchronous) {
+    if (waits) {
         call.lock.lock();
         call.wait_for(ticket);
         call.surface_failures();
@@ -148,6 +163,26 @@ void check(const Ctrl_Thread &threads) {
               x, y, z);
 }
 
+// An endless launch follows all the controller's earlier work, which might otherwise stop it by
+// asking for another configuration.
+void launch(Call &call, Task &task, const Routine &routine, const Ctrl_Thread &threads) {
+    Device &device = call.controller.device;
+    const backend::Kernel *kernel = device.thread() ? routine.kernel.get() : nullptr;
+    if (kernel && kernel->endless && !device.thread()->has_room_for(*kernel))
+        raise(CTRL_ERROR_INVALID, "{} runs {} endless launches already: call Ctrl_Stop",
+              device.name, device.info.endless_lanes);
+    Request *request = nullptr;
+    commit([&] {
+        request = &task.record(threads);
+        if (kernel)
+            device.thread()->order_by_state(*request, call.runtime.found);
+        if (kernel && kernel->endless)
+            call.controller.queue.find(call.runtime.found, std::not_fn(&Request::endless));
+    });
+    start(call, *request, call.compute_lane(device, *request), !device.thread(),
+          [&] { run_on_host(*request); });
+}
+
 } // namespace
 
 void issue_launch(Runtime &runtime, Controller &controller, CtrlSite site,
@@ -160,10 +195,30 @@ void issue_launch(Runtime &runtime, Controller &controller, CtrlSite site,
 
     Call call(runtime, controller, site);
     Task task(call, prototype, routine, device, arguments);
-    Request *request = nullptr;
-    commit([&] { request = &task.record(threads); });
-    start(call, *request, call.compute_lane(device, *request), !device.thread(),
-          [&] { run_on_host(*request); });
+    launch(call, task, routine, threads);
+}
+
+void issue_together(Runtime &runtime, Controller &controller, CtrlSite site,
+                    const JointLaunch &gathered) {
+    for (const backend::Member &member : gathered.members())
+        check(*reinterpret_cast<const Ctrl_Thread *>(gathered.arguments() + member.threads_offset));
+    Device &device = controller.device;
+    device.check_alive();
+    const JointKernel &joint = device.joint_kernel(gathered.members());
+
+    Call call(runtime, controller, site);
+    Task task(call, joint.prototype(), joint.routine(), device, gathered.arguments());
+    task.check_apart(joint);
+    launch(call, task, joint.routine(), Ctrl_Threads(1));
+}
+
+void wait_for_launches(Runtime &runtime, Controller &controller, CtrlSite site,
+                       const std::function<bool(const Request &)> &wanted) {
+    Call call(runtime, controller, site);
+    runtime.found.restart(nullptr);
+    controller.queue.find(runtime.found, wanted);
+    call.wait_for_found();
+    call.surface_failures();
 }
 
 void issue_host_task(Runtime &runtime, Controller &controller, CtrlSite site, int lane_number,

@@ -3,11 +3,20 @@
 
 #include "runtime/runtime.hpp"
 
+#include <functional>
+
 namespace ctrl {
 
 void issue_launch(Runtime &runtime, Controller &controller, CtrlSite site,
                   const CtrlPrototype &prototype, const Ctrl_Thread &threads,
                   const void *arguments);
+
+void issue_together(Runtime &runtime, Controller &controller, CtrlSite site,
+                    const JointLaunch &gathered);
+
+// Waits for those of the controller's requests that are wanted. That stops an endless one.
+void wait_for_launches(Runtime &runtime, Controller &controller, CtrlSite site,
+                       const std::function<bool(const Request &)> &wanted);
 
 void issue_host_task(Runtime &runtime, Controller &controller, CtrlSite site, int lane,
                      const CtrlPrototype &prototype, const void *arguments);

@@ -48,6 +48,9 @@
     }                                                                                        \
     CTRL_IMPLEMENTATION(name, kind, ctrl_run_##name##_##kind, CTRL_NULL, CTRL_NULL)
 #define CTRL_DEFINE_CUDALIB CTRL_DEFINE_CPULIB
+#define CTRL_DEFINE_FPGA(name, kind, parameters, body) \
+    CTRL_STATIC_ASSERT(false,                          \
+                       "an FPGA kernel needs a file that begins #define CTRL_FPGA_KERNEL_FILE")
 
 #define CTRL_BODY_PARAMETERS(parameters) \
     BOOST_PP_SEQ_FOR_EACH(CTRL_AFTER_COMMA, CTRL_UNUSED, parameters)
