@@ -8,39 +8,45 @@
 
 namespace ctrl {
 
+// Where part `index` begins, when `count` things are cut into `parts` as evenly as can be.
+inline std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int64_t index) {
+    return count / parts * index + count % parts * index / parts;
+}
+
 // About `wanted` blocks of a space that is not empty, in index order. The outer dimensions are cut
 // first, so that the vectorised loop over the last stays long.
 class Blocks {
   public:
+    // `max_width` is a multiple of 64.
     Blocks(const Ctrl_Thread &threads, std::int64_t wanted, std::int64_t max_width = INT64_MAX)
-        : extent_{threads.count.x, threads.count.y, threads.count.z}, size_(extent_) {
-        const int last = threads.rank - 1;
-        if (extent_[last] > max_width) {
-            size_[last] = max_width;
-            wanted = divide_up(wanted, divide_up(extent_[last], max_width));
+        : extent_{threads.count.x, threads.count.y, threads.count.z}, last_(threads.rank - 1) {
+        const std::int64_t strips = divide_up(extent_[last_], max_width);
+        wanted = divide_up(wanted, strips);
+        for (int d = 0; d <= last_; d++) {
+            count_[d] = std::min(extent_[d], d == last_ ? wanted * strips : wanted);
+            wanted = divide_up(wanted, count_[d]);
         }
-        for (int d = 0; d <= last && wanted > 1; d++) {
-            const std::int64_t before = divide_up(extent_[d], size_[d]);
-            std::int64_t size = divide_up(size_[d], wanted);
-            if (d == last && size > vector_width)
-                size = divide_up(size, vector_width) * vector_width;
-            size_[d] = std::min(size, size_[d]);
-            wanted = size_[d] > 1 ? 1 : divide_up(wanted, divide_up(extent_[d], before));
-        }
-        for (int d = 0; d < 3; d++)
-            count_[d] = divide_up(extent_[d], size_[d]);
+        if (strips > 1 || extent_[last_] / count_[last_] >= 4 * vector_width)
+            unit_ = vector_width;
+        units_ = divide_up(extent_[last_], unit_);
+        count_[last_] = std::min(count_[last_], units_);
     }
 
     [[nodiscard]] std::int64_t count() const { return count_[0] * count_[1] * count_[2]; }
 
-    // Of the widest block, along `dim`.
-    [[nodiscard]] std::int64_t size(int dim) const { return size_[dim]; }
+    // Of the widest block, along the last dimension.
+    [[nodiscard]] std::int64_t width() const {
+        return std::min(extent_[last_], divide_up(units_, count_[last_]) * unit_);
+    }
 
     void place(std::int64_t index, CtrlBlock &block) const {
-        std::array<std::int64_t, 3> begin{}, end{};
-        for (int d = 2; d >= 0; index /= count_[d--]) {
-            begin[d] = index % count_[d] * size_[d];
-            end[d] = std::min(begin[d] + size_[d], extent_[d]);
+        std::array<std::int64_t, 3> begin{}, end = extent_;
+        for (int d = last_; d >= 0; d--) {
+            if (count_[d] == 1)
+                continue;
+            begin[d] = start(d, index % count_[d]);
+            end[d] = start(d, index % count_[d] + 1);
+            index /= count_[d];
         }
         block.begin = {begin[0], begin[1], begin[2]};
         block.end = {end[0], end[1], end[2]};
@@ -51,7 +57,15 @@ class Blocks {
 
     static std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
 
-    std::array<std::int64_t, 3> extent_, size_, count_{};
+    [[nodiscard]] std::int64_t start(int dim, std::int64_t index) const {
+        if (dim != last_)
+            return part_start(extent_[dim], count_[dim], index);
+        return std::min(extent_[dim], part_start(units_, count_[dim], index) * unit_);
+    }
+
+    std::array<std::int64_t, 3> extent_, count_{1, 1, 1};
+    int last_;
+    std::int64_t unit_ = 1, units_ = 1; // the last dimension is cut between units
 };
 
 } // namespace ctrl

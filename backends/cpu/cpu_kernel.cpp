@@ -7,8 +7,9 @@ namespace ctrl {
 namespace {
 
 // Spreading costs a few microseconds, and taking a chunk a fraction of one.
-constexpr float shortest_spread_ns = 8'000;
-constexpr float shortest_chunk_ns = 3'000;
+constexpr float shortest_spread_ns = 5'000;
+constexpr float shortest_share_ns = 1'000;
+constexpr float shortest_further_chunk_ns = 10'000;
 constexpr int chunks_a_worker = 8;
 
 // A reduction's tree depends on the thread space alone. Each leaf is a run of blocks that share
@@ -19,15 +20,6 @@ constexpr std::int64_t terms_an_accumulator = 64;
 
 std::int64_t total(const Ctrl_Thread &threads) {
     return threads.count.x * threads.count.y * threads.count.z;
-}
-
-// The ends of part `index`, when `count` things are cut into `parts`.
-std::pair<std::int64_t, std::int64_t> share(std::int64_t count, std::int64_t parts,
-                                            std::int64_t index) {
-    const auto start = [&](std::int64_t i) {
-        return count / parts * i + std::min(i, count % parts);
-    };
-    return {start(index), start(index + 1)};
 }
 
 struct alignas(cache_line) Line {
@@ -81,10 +73,13 @@ std::int64_t CpuKernel::chunks_for(std::int64_t threads) const {
         static_cast<float>(threads) * nanoseconds_a_thread_.load(std::memory_order_relaxed);
     if (threads < 2 || time < shortest_spread_ns || workers_.size() == 1)
         return 1;
+    const auto width = static_cast<float>(workers_.width());
+    if (time < width * shortest_share_ns)
+        return static_cast<std::int64_t>(time / shortest_share_ns);
     // A multiple of the workers, so that their shares are equal.
-    const auto wanted = static_cast<std::int64_t>(
-        std::min<float>(time / shortest_chunk_ns, chunks_a_worker * workers_.size()));
-    return wanted > workers_.size() ? wanted - wanted % workers_.size() : wanted;
+    const float each =
+        std::clamp<float>(time / width / shortest_further_chunk_ns, 1, chunks_a_worker);
+    return static_cast<std::int64_t>(each) * static_cast<std::int64_t>(width);
 }
 
 void CpuKernel::run_block(const void *arguments, const CtrlBlock &block, bool timed) {
@@ -107,12 +102,14 @@ void CpuKernel::run_plain(const backend::Launch &launch, const CtrlBlock &whole,
     if (chunks == 1)
         return run_block(launch.arguments, whole, total(whole.threads) > 1);
     const Blocks blocks(whole.threads, chunks);
-    workers_.spread(blocks.count(), [&](std::size_t chunk) {
-        const auto index = static_cast<std::int64_t>(chunk);
-        CtrlBlock block = whole;
-        blocks.place(index, block);
-        run_block(launch.arguments, block, index == blocks.count() / 2);
-    });
+    // By value, so that a helper finds all that it needs in one place.
+    workers_.spread(blocks.count(),
+                    [this, blocks, whole, arguments = launch.arguments](std::size_t chunk) {
+                        const auto index = static_cast<std::int64_t>(chunk);
+                        CtrlBlock block = whole;
+                        blocks.place(index, block);
+                        run_block(arguments, block, index == blocks.count() / 2);
+                    });
 }
 
 void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &whole,
@@ -128,8 +125,7 @@ void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &who
         return;
     }
 
-    const int last = whole.threads.rank - 1;
-    const std::int64_t width = Blocks(whole.threads, 1, accumulator_row).size(last);
+    const std::int64_t width = Blocks(whole.threads, 1, accumulator_row).width();
     const std::int64_t wanted = std::max(least_leaves, threads / (width * terms_an_accumulator));
     const Blocks blocks(whole.threads, wanted, accumulator_row);
     const std::int64_t leaves = std::min(wanted, blocks.count());
@@ -148,15 +144,16 @@ void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &who
         CtrlBlock block = whole;
         for (std::int64_t leaf = first; leaf < end; leaf++) {
             for (std::size_t i = 0; i < accumulators_.size(); i++)
-                accumulators_[i].clear(rows.data() + i * row_bytes, blocks.size(last));
-            const auto [begin, stop] = share(blocks.count(), leaves, leaf);
-            for (std::int64_t index = begin; index < stop; index++) {
+                accumulators_[i].clear(rows.data() + i * row_bytes, blocks.width());
+            const std::int64_t stop = part_start(blocks.count(), leaves, leaf + 1);
+            for (std::int64_t index = part_start(blocks.count(), leaves, leaf); index < stop;
+                 index++) {
                 blocks.place(index, block);
                 run_block(arguments.data(), block, index == blocks.count() / 2);
             }
             for (std::size_t i = 0; i < accumulators_.size(); i++) {
                 const Accumulator &accumulator = accumulators_[i];
-                accumulator.fold(rows.data() + i * row_bytes, blocks.size(last));
+                accumulator.fold(rows.data() + i * row_bytes, blocks.width());
                 std::memcpy(partials.data() + i * leaves_bytes + leaf * accumulator.size,
                             rows.data() + i * row_bytes, accumulator.size);
             }
@@ -167,8 +164,8 @@ void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &who
         run_leaves(0, leaves);
     else
         workers_.spread(chunks, [&](std::size_t chunk) {
-            const auto [first, end] = share(leaves, chunks, static_cast<std::int64_t>(chunk));
-            run_leaves(first, end);
+            const auto index = static_cast<std::int64_t>(chunk);
+            run_leaves(part_start(leaves, chunks, index), part_start(leaves, chunks, index + 1));
         });
 
     for (std::size_t i = 0; i < accumulators_.size(); i++) {

@@ -23,8 +23,10 @@ void for_each_run(WorkerPool &pool, const backend::Rect &rect, const Run &run) {
     };
     if (total < 4 * chunk_bytes)
         return do_bytes(0, total);
-    pool.spread((total + chunk_bytes - 1) / chunk_bytes, [&](std::size_t chunk) {
-        do_bytes(chunk * chunk_bytes, std::min(total, (chunk + 1) * chunk_bytes));
+    const std::size_t chunks = std::min<std::size_t>(total / chunk_bytes, 4 * pool.width());
+    const std::size_t size = (total / chunks / cache_line + 1) * cache_line;
+    pool.spread(chunks, [&](std::size_t chunk) {
+        do_bytes(chunk * size, std::min(total, (chunk + 1) * size));
     });
 }
 

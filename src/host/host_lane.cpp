@@ -1,6 +1,7 @@
 #include "host/host_lane.hpp"
 
 #include "support/thread.hpp"
+#include "trace/hooks.hpp"
 
 namespace ctrl {
 
@@ -19,6 +20,7 @@ void HostLane::serve() {
 }
 
 void HostLane::run(Request &request) {
+    const trace::Run run(request);
     // A failure drops the tasks that were issued before the user could know of it.
     if (failure_) {
         const std::uint64_t reported_at = failure_->reported_at;

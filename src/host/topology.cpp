@@ -4,6 +4,7 @@
 
 #include <hwloc.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -65,7 +66,7 @@ std::string Topology::model() const {
 }
 
 std::size_t Topology::memory() const {
-    return hwloc_get_root_obj(topology_.get())->total_memory;
+    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
 } // namespace ctrl

@@ -2,6 +2,7 @@
 
 #include "errors/error.hpp"
 #include "support/thread.hpp"
+#include "trace/hooks.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -13,6 +14,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration search_time = 200us;
+// An idle worker looks at the jobs so many times for each look at the ready nodes. That spares the
+// line which the issuer writes, and lets a chain of tiny tasks grow before a worker takes it.
+constexpr int polls_a_round = 16;
+// It yields only after this long, as in a loop of short jobs the next is about to come.
+constexpr Duration yield_after = 3us;
 constexpr int max_workers = 4096;
 
 int worker_count(const Topology &topology) {
@@ -30,178 +36,201 @@ int worker_count(const Topology &topology) {
 
 } // namespace
 
-// It lives on the stack of the thread that spreads it, which leaves last.
-struct WorkerPool::Job {
-    struct Share {
-        std::size_t next, end;                                  // `next` through atomic_ref
-        char padding[2 * cache_line - 2 * sizeof(std::size_t)]; // NOLINT: never read
-    };
-
-    const std::function<void(std::size_t)> &body;
-    boost::container::small_vector<Share, 64> shares;
-    int owner_share;
-    std::size_t seats; // for helpers; the pool's lock guards it
-    std::atomic<int> present{1};
-    Signal deserted{};
-    std::once_flag first_error{};
-    std::exception_ptr error{};
-};
-
 WorkerPool::WorkerPool(const Topology &topology, void (*run)(Node &))
-    : topology_(topology), run_(run), workers_(worker_count(topology)),
-      searching_(workers_.size()) {
-    sleepers_.reserve(workers_.size());
-    for (int i = 0; i < size(); i++) {
+    : topology_(topology), run_(run), workers_(worker_count(topology)) {
+    while (jobs_.size() < max_jobs)
+        jobs_.emplace_back(size());
+    for (int i = 0; i < size(); i++)
         workers_[i].index = i;
-        start_thread("ctrl-worker", [this, i] { serve(workers_[i]); });
-    }
+    for (Worker &worker : workers_)
+        start_thread("ctrl-worker", [this, &worker] { serve(worker); });
 }
 
+// This and get_busy each write, and then read what the other writes, so one of them sees the need
+// to wake a worker.
 void WorkerPool::push(Node &node) {
     Guard guard(lock_);
     ready_.push(node);
     ready_count_++;
-    postings_.store(postings_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-    wake_for(guard, ready_count_);
+    wake_for_nodes(guard);
 }
 
-// Unlocks, and wakes sleepers until `wanted` workers are searching. It wakes two at most, since
-// each wake is a system call; those two wake more if they are needed.
-void WorkerPool::wake_for(Guard &guard, std::size_t wanted, int except) {
+void WorkerPool::get_busy(Worker &self) {
+    self.idle = false;
+    if (ready_count_ > 0 && sleepers_ > 0) {
+        Guard guard(lock_);
+        wake_for_nodes(guard);
+    }
+}
+
+// Unlocks, and wakes the first `count` sleepers that are wanted. It wakes two at most, since each
+// wake is a system call; those two wake more if they are needed.
+template <class Wanted>
+void WorkerPool::wake(Guard &guard, std::size_t count, Wanted &&wanted) {
     boost::container::small_vector<Worker *, 2> chosen;
-    for (std::size_t i = sleepers_.size(); i-- > 0 && chosen.size() < 2 && searching_ < wanted;) {
-        if (sleepers_[i]->index == except)
-            continue;
-        chosen.push_back(sleepers_[i]);
-        sleepers_.erase(sleepers_.begin() + static_cast<std::ptrdiff_t>(i));
-        searching_++;
+    for (auto it = workers_.begin();
+         chosen.size() < std::min<std::size_t>(count, 2) && it != workers_.end(); ++it) {
+        if (it->asleep && wanted(*it)) {
+            it->asleep = false;
+            it->idle = true;
+            sleepers_--;
+            chosen.push_back(&*it);
+        }
     }
     guard.unlock();
     for (Worker *worker : chosen)
         worker->wake.raise();
 }
 
+void WorkerPool::wake_for_nodes(Guard &guard) {
+    std::size_t unserved = sleepers_ > 0 ? ready_count_.load(std::memory_order_relaxed) : 0;
+    for (auto it = workers_.begin(); unserved > 0 && it != workers_.end(); ++it)
+        unserved -= it->idle;
+    wake(guard, unserved, [](const Worker &) { return true; });
+}
+
+// A sleeper is woken for its own share, or for those of workers that are busy.
+void WorkerPool::wake_for_job(const Job &job, int except) {
+    const int end = width();
+    if (sleepers_ <= size() - end)
+        return;
+    std::size_t unserved = 0;
+    for (int i = 0; i < end; i++)
+        unserved += i != except && !workers_[i].idle && job.has_chunks(i);
+    Guard guard(lock_);
+    wake(guard, unserved,
+         [&](const Worker &one) { return one.index != except && one.index < end; });
+}
+
 void WorkerPool::serve(Worker &self) {
     current_ = &self;
     topology_.unbind();
-    for (;;) {
-        const Work work = find_work(self);
-        if (work.node) {
-            run_chain(work.node);
-            continue;
+    for (auto worked = Clock::now(), now = worked;; now = Clock::now()) {
+        bool any = run_ready(self);
+        for (int poll = 0; !any && poll < polls_a_round; poll++) {
+            for (std::size_t slot = 0; slot < max_jobs; slot++)
+                any |= help(self, slot, now);
+            cpu_relax(1);
         }
-        take_part(*work.job, self.index, &self);
-        searching_++;
-        if (work.job->present.fetch_sub(1, std::memory_order_acq_rel) == 1)
-            work.job->deserted.raise();
-    }
-}
-
-// The worker counts as searching on entry, and no longer on return.
-WorkerPool::Work WorkerPool::find_work(Worker &self) {
-    for (bool patient = true;;) {
-        Guard guard(lock_);
-        if (!ready_.empty()) {
-            Node &node = ready_.pop();
-            searching_--;
-            wake_for(guard, --ready_count_ + jobs_.size());
-            return {.node = &node};
-        }
-        for (Job *job : jobs_) {
-            if (job->seats == 0 || job->owner_share == self.index)
-                continue;
-            job->present++;
-            searching_--;
-            wake_for(guard, --job->seats, job->owner_share);
-            return {.job = job};
-        }
-        if (patient) {
-            const std::uint32_t seen = postings_.load(std::memory_order_relaxed);
-            guard.unlock();
-            patient = spin_until([&] { return postings_.load(std::memory_order_relaxed) != seen; },
-                                 search_time);
-        } else {
-            searching_--;
-            sleepers_.push_back(&self);
-            guard.unlock();
-            self.wake.wait(0ns);
-            patient = true;
+        if (any) {
+            worked = Clock::now();
+        } else if (now - worked > search_time || self.index >= width()) {
+            sleep(self);
+            worked = Clock::now();
+        } else if (now - worked > yield_after) {
+            std::this_thread::yield();
         }
     }
 }
 
 // Runs a node, and then a successor that it made ready, while its data is in this core's cache.
-void WorkerPool::run_chain(Node *node) {
-    for (;;) {
+bool WorkerPool::run_ready(Worker &self) {
+    if (ready_count_.load(std::memory_order_relaxed) == 0)
+        return false;
+    Guard guard(lock_);
+    if (ready_.empty())
+        return false;
+    Node *node = &ready_.pop();
+    ready_count_.store(ready_count_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
+    self.idle.store(false, std::memory_order_relaxed);
+    wake_for_nodes(guard);
+
+    while (node) {
         run_(*node);
-        // Once a node has ended, the next that is issued is ready at once. This worker is counted
-        // as searching before then, so that no other is woken for it.
+        // Once a node has ended, the next that is issued is ready at once. This worker says that it
+        // is idle before then, so that no other is woken for it.
         const bool last = !node->has_successors();
         if (last)
-            searching_++;
+            self.idle.store(true, std::memory_order_relaxed);
         node = node->end(this);
-        if (!node) {
-            if (!last)
-                searching_++;
-            return;
-        }
-        if (last) {
-            Guard guard(lock_);
-            searching_--;
-            wake_for(guard, ready_count_);
-        }
+        if (node && last)
+            get_busy(self);
     }
+    self.idle.store(true, std::memory_order_relaxed);
+    return true;
 }
 
-void WorkerPool::spread_job(std::size_t chunks, const std::function<void(std::size_t)> &body) {
-    const std::size_t count = workers_.size();
+// Runs the worker's share of a job that is new to it, and later whatever the others have left.
+bool WorkerPool::help(Worker &self, std::size_t slot, Clock::time_point now) {
+    const std::uint32_t notice = notices_[slot].load(std::memory_order_acquire);
+    if (notice % 2 == 0 || (notice == self.seen[slot] && now < self.steal_at[slot]))
+        return false;
+    const bool fresh = std::exchange(self.seen[slot], notice) != notice;
+    self.steal_at[slot] = Clock::time_point::max();
+    const int owner_share = owner_shares_[slot].load(std::memory_order_relaxed);
+    if (owner_share == self.index || self.index >= width())
+        return false;
+
+    Job &job = jobs_[slot];
+    get_busy(self);
+    if (std::exchange(self.just_woken, false))
+        wake_for_job(job, owner_share);
+    bind(self);
+    if (fresh) {
+        job.run_share(self.index);
+        const Clock::time_point end = Clock::now();
+        self.steal_at[slot] = end + steal_delay(end - now);
+    } else {
+        job.run_all(self.index);
+    }
+    self.idle.store(true, std::memory_order_relaxed);
+    return true;
+}
+
+void WorkerPool::sleep(Worker &self) {
+    Guard guard(lock_);
+    // A job's owner posts its notice and then reads this count.
+    sleepers_++;
+    bool needed = !ready_.empty();
+    for (std::size_t slot = 0; slot < max_jobs; slot++)
+        needed |= notices_[slot] % 2 == 1 && notices_[slot] != self.seen[slot];
+    if (needed) {
+        sleepers_--;
+        return;
+    }
+    self.asleep = true;
+    self.idle = false;
+    guard.unlock();
+    self.wake.wait(0ns);
+    self.just_woken = true;
+}
+
+void WorkerPool::run_job(ChunkBody body, std::uint32_t chunks) {
+    const auto job = std::ranges::find_if(jobs_, &Job::reserve);
+    if (job == jobs_.end()) {
+        for (std::uint32_t chunk = 0; chunk < chunks; chunk++)
+            body.call(body.context, chunk);
+        return;
+    }
+    const auto slot = static_cast<std::size_t>(job - jobs_.begin());
     // Another thread stands in for the worker whose core it is on.
     const int share = current_ ? current_->index : topology_.current_place() % size();
-    Job job{.body = body, .shares = {}, .owner_share = share, .seats = std::min(chunks, count) - 1};
-    job.shares.resize(count, boost::container::default_init);
-    for (std::size_t i = 0; i < count; i++) {
-        job.shares[i].next = chunks * i / count;
-        job.shares[i].end = chunks * (i + 1) / count;
-    }
+    job->deal(body, chunks, width());
+    owner_shares_[slot].store(share, std::memory_order_relaxed);
+    const std::uint32_t notice = ++notices_[slot];
+    wake_for_job(*job, share);
 
-    Guard guard(lock_);
-    jobs_.push_back(&job);
-    postings_.store(postings_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-    wake_for(guard, job.seats, share);
+    if (current_)
+        bind(*current_);
+    const Clock::time_point start = Clock::now();
+    job->run_share(share);
+    const Clock::time_point end = Clock::now();
+    const Clock::time_point steal_at = end + steal_delay(end - start);
+    while (!job->finished() && Clock::now() < steal_at)
+        cpu_relax(1);
+    if (!job->finished())
+        job->run_all(share);
+    job->wait(search_time);
 
-    take_part(job, share, current_);
-
-    guard.lock();
-    std::erase(jobs_, &job);
-    guard.unlock();
-    if (job.present.fetch_sub(1, std::memory_order_acq_rel) != 1)
-        job.deserted.wait(search_time);
-    if (job.error)
-        std::rethrow_exception(job.error);
+    notices_[slot].store(notice + 1, std::memory_order_relaxed);
+    if (const std::exception_ptr error = job->release())
+        std::rethrow_exception(error);
 }
 
-// Runs the chunks of one share, and then what is left of the others.
-void WorkerPool::take_part(Job &job, int share, Worker *self) {
-    // With a worker for each place, each keeps to its own. Fewer would crowd other processes.
-    if (self && !self->bound && size() == topology_.size()) {
-        topology_.bind(self->index);
-        self->bound = true;
-    }
-    for (std::size_t i = 0; i < job.shares.size(); i++) {
-        Job::Share &from = job.shares[(share + i) % job.shares.size()];
-        const std::atomic_ref next(from.next);
-        while (next.load(std::memory_order_relaxed) < from.end) {
-            const std::size_t chunk = next.fetch_add(1, std::memory_order_relaxed);
-            try {
-                if (chunk < from.end)
-                    job.body(chunk);
-            } catch (...) {
-                std::call_once(job.first_error, [&] { job.error = std::current_exception(); });
-            }
-        }
-    }
-    const Guard guard(lock_);
-    job.seats = 0;
+// With a worker for each place, each keeps to its own. Fewer would crowd other processes.
+void WorkerPool::bind(Worker &self) {
+    if (size() == topology_.size() && !std::exchange(self.bound, true))
+        topology_.bind(self.index);
 }
 
 void WorkerPool::unbind_caller() {

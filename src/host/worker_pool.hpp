@@ -3,11 +3,12 @@
 #pragma once
 
 #include "dependencies/node_list.hpp"
+#include "host/job.hpp"
 #include "host/topology.hpp"
 
-#include <functional>
+#include <array>
+#include <deque>
 #include <mutex>
-#include <vector>
 
 namespace ctrl {
 
@@ -19,53 +20,77 @@ class WorkerPool final : public Executor {
 
     [[nodiscard]] int size() const { return static_cast<int>(workers_.size()); }
 
+    // How many workers share a job now.
+    [[nodiscard]] int width() const {
+        return std::max(size() - lent_.load(std::memory_order_relaxed), size() - size() / 4);
+    }
+
+    // A thread that is busy polling a device needs a core on which no worker is bound. While it has
+    // borrowed one, the last worker runs only what no other is free for.
+    void lend_core() { lent_++; }
+    void return_core() { lent_--; }
+
     void push(Node &node) override;
 
-    // Calls body(0) to body(chunks - 1), on this thread and on idle workers. Each worker starts on
-    // the same share every time, so that its cache stays useful. Rethrows the first exception.
+    // Calls body(0) to body(chunks - 1), on this thread and on idle workers. Rethrows the first
+    // exception.
     template <class Body>
-    void spread(std::size_t chunks, const Body &body) {
-        spread_job(chunks, std::cref(body));
+    void spread(std::uint32_t chunks, const Body &body) {
+        run_job({[](const void *of, std::size_t chunk) { (*static_cast<const Body *>(of))(chunk); },
+                 &body},
+                chunks);
     }
 
     // Lets the calling thread, and the threads that a library starts from it, use every core.
     void unbind_caller();
 
   private:
-    struct alignas(cache_line) Worker {
+    static constexpr std::size_t max_jobs = 8;
+
+    struct alignas(2 * cache_line) Worker {
+        // It is awake, and will look for ready nodes before it does anything long.
+        std::atomic<bool> idle{true};
+        bool asleep = false; // the pool's lock guards this
         Signal wake;
         int index = 0;
-        bool bound = false; // its own thread alone touches this
-    };
-    struct Job;
-    struct Work {
-        Node *node = nullptr;
-        Job *job = nullptr;
+
+        // Its own thread alone touches these.
+        alignas(cache_line) bool bound = false;
+        bool just_woken = false;
+        std::array<std::uint32_t, max_jobs> seen{}; // of the notices
+        std::array<Clock::time_point, max_jobs> steal_at{};
     };
     using Guard = std::unique_lock<SpinLock>;
 
-    void spread_job(std::size_t chunks, const std::function<void(std::size_t)> &body);
     [[noreturn]] void serve(Worker &self);
-    Work find_work(Worker &self);
-    void run_chain(Node *node);
-    void take_part(Job &job, int share, Worker *self);
-    void wake_for(Guard &guard, std::size_t wanted, int except = -1);
+    bool run_ready(Worker &self);
+    bool help(Worker &self, std::size_t slot, Clock::time_point now);
+    void sleep(Worker &self);
+    void get_busy(Worker &self);
+    void bind(Worker &self);
+    void run_job(ChunkBody body, std::uint32_t chunks);
+    void wake_for_nodes(Guard &guard);
+    void wake_for_job(const Job &job, int except);
+    template <class Wanted>
+    void wake(Guard &guard, std::size_t count, Wanted &&wanted);
 
     static inline thread_local Worker *current_ = nullptr;
 
     const Topology &topology_;
     void (*const run_)(Node &);
     std::vector<Worker> workers_;
+    std::deque<Job> jobs_;
 
-    alignas(cache_line) SpinLock lock_; // guards all below
-    std::size_t ready_count_ = 0;
+    alignas(2 * cache_line) std::atomic<int> lent_{0};
+    std::atomic<int> sleepers_{0}; // written under the lock
+
+    // For each job: odd while it is open, and different for each use. Idle workers poll these.
+    alignas(2 * cache_line) std::array<std::atomic<std::uint32_t>, max_jobs> notices_{};
+    std::array<std::atomic<int>, max_jobs> owner_shares_{};
+
+    alignas(2 * cache_line) SpinLock lock_;
     NodeList ready_;
-    // Workers that are awake and will look for work. One may add itself without the lock.
-    std::atomic<std::size_t> searching_;
-    std::vector<Job *> jobs_;
-    std::vector<Worker *> sleepers_;
-    // Changes when there is new work. Searching workers poll it without the lock.
-    alignas(cache_line) std::atomic<std::uint32_t> postings_{0};
+    std::atomic<std::size_t> ready_count_{0}; // written under the lock
 };
 
 } // namespace ctrl

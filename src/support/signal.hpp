@@ -14,11 +14,15 @@ class Signal {
             futex_wake(word);
     }
 
+    [[nodiscard]] bool is_raised() const {
+        return state_.load(std::memory_order_relaxed) == raised;
+    }
+
     // Lowers the signal once it is raised, or gives up after spinning and then sleeping so long.
     void wait(Duration spin, Duration sleep = for_ever) {
-        const auto is_raised = [&] { return state_.load(std::memory_order_relaxed) == raised; };
         std::uint32_t expected = lowered;
-        if (!spin_until(is_raised, spin) && state_.compare_exchange_strong(expected, sleeping)) {
+        if (!spin_until([&] { return is_raised(); }, spin) &&
+            state_.compare_exchange_strong(expected, sleeping)) {
             do
                 futex_wait(state_, sleeping, sleep);
             while (sleep == for_ever && !is_raised());

@@ -14,9 +14,9 @@ TEST(Blocks, HoldEachThreadOnce) {
             return dim < rank ? 1 + random.below(900 / rank / rank / rank) : 1;
         };
         const Ctrl_Thread threads{rank, {extent(0), extent(1), extent(2)}};
-        const std::int64_t max_width = round % 2 ? INT64_MAX : 16;
+        const std::int64_t max_width = round % 2 ? INT64_MAX : 64;
         const Blocks blocks(threads, 1 + random.below(200), max_width);
-        ASSERT_LE(blocks.size(rank - 1), max_width);
+        ASSERT_LE(blocks.width(), max_width);
 
         const auto [x, y, z] = threads.count;
         std::vector<int> visits(x * y * z);
@@ -34,7 +34,7 @@ TEST(Blocks, HoldEachThreadOnce) {
 
 TEST(Blocks, FewRowsAreCutAlongTheirLength) {
     EXPECT_EQ(Blocks(Ctrl_Threads(2, 1 << 20), 16).count(), 16);
-    EXPECT_EQ(Blocks(Ctrl_Threads(1024, 1024), 16).size(1), 1024);
+    EXPECT_EQ(Blocks(Ctrl_Threads(1024, 1024), 16).width(), 1024);
 }
 
 } // namespace
