@@ -5,16 +5,14 @@
 namespace ctrl::cuda {
 namespace {
 
-// Where the driver finds each parameter of device/entry.cuh. It copies them during the call.
-using Arguments = std::array<const void *, 1 + 2 * CTRL_MAX_PARAMETERS>;
-
 bool is_empty(const CtrlView &view) {
     return std::find(std::begin(view.card), std::end(view.card), 0) != std::end(view.card);
 }
 
-void point_to_arguments(Arguments &arguments, std::span<const CtrlParameter> parameters,
-                        const backend::Launch &launch, const CtrlSpace &space) {
-    auto next = arguments.begin();
+void point_to_arguments(KernelCall &call, std::span<const CtrlParameter> parameters,
+                        const backend::Launch &launch) {
+    const CtrlSpace &space = call.space;
+    auto next = call.arguments.begin();
     *next++ = &space;
     for (const CtrlParameter &parameter : parameters) {
         const std::byte *const argument = launch.arguments + parameter.offset;
@@ -29,13 +27,6 @@ void point_to_arguments(Arguments &arguments, std::span<const CtrlParameter> par
             *next++ = argument + offsetof(CtrlTile, data);
         *next++ = argument + offsetof(CtrlTile, view);
     }
-}
-
-void enqueue(CUfunction function, const Axes &grid, const Axes &block, CUstream stream,
-             Arguments &arguments) {
-    check(cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0,
-                         stream, const_cast<void **>(arguments.data()), nullptr),
-          "launch the kernel");
 }
 
 } // namespace
@@ -72,7 +63,7 @@ std::size_t Kernel::sink_size(const backend::Launch &launch) const {
     return size;
 }
 
-void Kernel::launch(const backend::Launch &launch, CUstream stream, Scratch &scratch) {
+void Kernel::launch(const backend::Launch &launch, Launcher &launcher, Scratch &scratch) {
     const Geometry geometry = source_.geometry_for(launch.threads);
     const Compiled &code = compiled(source_.variant_for(launch, geometry.rank()));
     const bool ragged = source_.cooperative() && geometry.ragged();
@@ -89,15 +80,18 @@ void Kernel::launch(const backend::Launch &launch, CUstream stream, Scratch &scr
         space.sink = ragged ? space.partials + partials : 0;
     }
 
-    Arguments arguments;
-    point_to_arguments(arguments, source_.parameters(), launch, space);
+    const auto enqueue = [&](CUfunction function, const Axes &grid, const Axes &block) {
+        KernelCall &call = launcher.add(function, grid, block);
+        call.space = space;
+        point_to_arguments(call, source_.parameters(), launch);
+    };
     geometry.for_each_grid([&](const Extents &first_group, const Axes &grid) {
         std::copy(first_group.begin(), first_group.end(), space.first_group);
-        enqueue(ragged ? code.ragged : code.main, grid, geometry.block(), stream, arguments);
+        enqueue(ragged ? code.ragged : code.main, grid, geometry.block());
         space.first_block += std::int64_t{grid[0]} * grid[1] * grid[2];
     });
     if (code.results)
-        enqueue(code.results, {1, 1, 1}, {finish_threads, 1, 1}, stream, arguments);
+        enqueue(code.results, {1, 1, 1}, {finish_threads, 1, 1});
 }
 
 } // namespace ctrl::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/kernel_source.hpp"
+#include "cuda/launcher.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/module.hpp"
 
@@ -14,7 +15,7 @@ class Kernel final : public backend::Kernel {
     Kernel(const Context &context, const CtrlPrototype &prototype,
            const CtrlImplementation &implementation);
 
-    void launch(const backend::Launch &launch, CUstream stream, Scratch &scratch);
+    void launch(const backend::Launch &launch, Launcher &launcher, Scratch &scratch);
 
     [[nodiscard]] bool prints() const { return source_.prints(); }
 

@@ -119,6 +119,8 @@ Variant KernelSource::variant_for(const backend::Launch &launch, int rank) const
 
 std::string copy_rows_source() {
     return
+#include "device/small_copies.h.inc"
+
 #include "device/copy_rows.cuh.inc"
         ;
 }

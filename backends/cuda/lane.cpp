@@ -16,29 +16,32 @@ CUstream create_stream() {
 
 Lane::Lane(CUcontext context, RowCopier &copier)
     : context_(context), copier_(copier), stream_(context, create_stream()),
-      scratch_(context, stream_.get()) {}
+      scratch_(context, stream_.get()), launcher_(context, stream_.get()) {}
 
 void Lane::upload(backend::Buffer &to, const std::byte *from, const backend::Rect &rect) {
-    copier_.copy(RowCopier::Route::upload, to.address(), from, rect, stream_.get());
+    copier_.copy(RowCopier::Route::upload, to.address(), from, rect, stream_.get(), held_copies_);
 }
 
 void Lane::download(std::byte *to, backend::Buffer &from, const backend::Rect &rect) {
-    copier_.copy(RowCopier::Route::download, to, from.address(), rect, stream_.get());
+    copier_.copy(RowCopier::Route::download, to, from.address(), rect, stream_.get(), held_copies_);
 }
 
 void Lane::copy(backend::Buffer &to, backend::Buffer &from, const backend::Rect &rect) {
     copier_.copy(RowCopier::Route::between_devices, to.address(), from.address(), rect,
-                 stream_.get());
+                 stream_.get(), held_copies_);
 }
 
 void Lane::zero(backend::Buffer &to, const backend::Rect &rect) {
+    launcher_.send();
     copier_.zero(to.address(), rect, stream_.get());
 }
 
 void Lane::launch(backend::Kernel &kernel, const backend::Launch &launch) {
     auto &ours = static_cast<Kernel &>(kernel);
     printed_ |= ours.prints();
-    ours.launch(launch, stream_.get(), scratch_);
+    ours.launch(launch, launcher_, scratch_);
+    if (!launch.brief)
+        launcher_.send();
 }
 
 Lane::Event Lane::take_event() {
@@ -53,6 +56,8 @@ Lane::Event Lane::take_event() {
 }
 
 void Lane::fence() {
+    launcher_.send();
+    copier_.send(held_copies_, stream_.get());
     Event event = take_event();
     check(cuEventRecord(event.get(), stream_.get()), "record an event");
     fences_.push_back({std::move(event), std::exchange(printed_, false)});

@@ -1,8 +1,10 @@
 // A lane is a stream, and a fence is an event.
 #pragma once
 
+#include "cuda/launcher.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/row_copier.hpp"
+#include "cuda/span_timer.hpp"
 
 #include <deque>
 
@@ -22,6 +24,14 @@ class Lane final : public backend::Lane {
     bool poll() override;
     void *stream() override { return stream_.get(); }
 
+    bool start_timing() override {
+        timer_ = std::make_unique<SpanTimer>(context_, stream_.get());
+        return true;
+    }
+    void begin_span(const char *name) override { timer_->begin(name); }
+    void end_span() override { timer_->end(); }
+    std::optional<backend::Span> take_span() override { return timer_->take(); }
+
   private:
     using Event = Owned<CUevent, cuEventDestroy>;
     struct Fence {
@@ -35,6 +45,9 @@ class Lane final : public backend::Lane {
     RowCopier &copier_;
     Owned<CUstream, cuStreamDestroy> stream_;
     Scratch scratch_;
+    std::unique_ptr<SpanTimer> timer_; // null with no trace
+    Launcher launcher_;
+    HeldCopies held_copies_;
     std::deque<Fence> fences_; // the oldest first
     std::vector<Event> spare_events_;
     bool printed_ = false; // a kernel since the last fence may have called printf
