@@ -16,7 +16,7 @@ CTRL_KERNEL(use_integers, GENERIC, int three, KHitTile_int64_t out, ({
                 hit(out, 3) = odd + true;
                 hit(out, 4) = table[3];
                 hit(out, 5) = (uint8_t)(three * 100);
-                hit(out, 6) = (int8_t)(three * 50);
+                hit(out, 6) = (int16_t)(three * 20000);
                 hit(out, 7) = (int64_t)((uint64_t)three << 40);
                 hit(out, 8) = INT32_MAX - three;
                 hit(out, 9) = -7 / three * 10 + -7 % three;

@@ -21,7 +21,7 @@ TEST_P(Language, IntegersMeanWhatTheyDoInC) {
     const auto out = own(hitNewTile(int64_t, hitNewShapeSize(14)));
     Ctrl_Launch(ctrl, use_integers, Ctrl_Threads(1), 3, out);
     EXPECT_EQ(elements(out),
-              (std::vector<std::int64_t>{-2, 81, 30, 2, 14, 44, -106, std::int64_t{3} << 40,
+              (std::vector<std::int64_t>{-2, 81, 30, 2, 14, 44, -5536, std::int64_t{3} << 40,
                                          INT32_MAX - 3, -21, 15'000'000'000, 16 + 34 + 92, 14, 0}));
 }
 

@@ -247,7 +247,7 @@ class Program {
         root.last_user = choice < 82 && size(view.window.extents) > 0 ? ctrl() : nullptr;
         if (profile_.failures && one_in(40))
             fail(view);
-        else if (profile_.failures && one_in(8))
+        else if ((profile_.failures && one_in(8)) || choice >= 96)
             discard(view);
         else if (choice < 14)
             overwrite(view);
@@ -257,10 +257,8 @@ class Program {
             reduce(view);
         else if (choice < 82)
             observe(view);
-        else if (choice < 96)
-            move(view);
         else
-            discard(view);
+            move(view);
     }
 
     // In a lane of its own, since a failure drops the tasks behind it.
