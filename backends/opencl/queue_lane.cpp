@@ -30,11 +30,23 @@ bool has_ended(const cl::Event &event) {
 QueueLane::QueueLane(const Context &context, Copies copies)
     : queue_(context.make_queue()), copies_(copies) {}
 
+// Profiling slows every command on some drivers, so only a trace gets a queue that has it.
+bool QueueLane::start_timing() {
+    queue_ = make<cl::CommandQueue>("make a queue", query<CL_QUEUE_CONTEXT>(queue_),
+                                    query<CL_QUEUE_DEVICE>(queue_),
+                                    cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+    timer_ = std::make_unique<SpanTimer>();
+    return true;
+}
+
 // The last event is replaced only once there is a newer one.
 template <class Command>
 void QueueLane::issue(std::string_view action, const Command &command) {
     cl::Event event;
+    const auto enqueued = timer_ ? SpanTimer::Clock::now() : SpanTimer::Clock::time_point{};
     check(command(&event), action);
+    if (timer_)
+        timer_->add(event, enqueued);
     open_.last = std::move(event);
 }
 

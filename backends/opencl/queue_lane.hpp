@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl/memory.hpp"
+#include "opencl/span_timer.hpp"
 
 #include <deque>
 
@@ -22,13 +23,22 @@ class QueueLane : public backend::Lane {
     void fence() override;
     bool poll() override;
 
+    bool start_timing() override;
+    void begin_span(const char * /*name*/) override { timer_->begin(); }
+    void end_span() override { timer_->end(); }
+    std::optional<backend::Span> take_span() override { return timer_->take(); }
+
     [[nodiscard]] const cl::CommandQueue &queue() const { return queue_; }
 
     // Runs a kernel whose arguments are set.
     void enqueue(const cl::Kernel &kernel, const cl::NDRange &global, const cl::NDRange &local);
 
     // The next fence also waits for this command of another queue, which the caller has flushed.
-    void include(cl::Event event) { open_.elsewhere.push_back(std::move(event)); }
+    void include(cl::Event event) {
+        open_.elsewhere.push_back(std::move(event));
+        if (timer_)
+            timer_->give_up();
+    }
 
   private:
     struct Fence {
@@ -45,6 +55,7 @@ class QueueLane : public backend::Lane {
     cl::CommandQueue queue_;
     Copies copies_;
     std::vector<std::byte> zeros_; // empty until it is needed
+    std::unique_ptr<SpanTimer> timer_; // null with no trace
     Fence open_;
     std::deque<Fence> fences_;
 };

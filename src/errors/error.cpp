@@ -1,5 +1,7 @@
 #include "errors/error.hpp"
 
+#include "trace/hooks.hpp"
+
 #include <unistd.h>
 
 #include <array>
@@ -82,6 +84,7 @@ void fatal(const char *message) {
     const auto output = flush(stdout);
     dprintf(STDERR_FILENO, "libctrl: %s\n", message);
     const auto everything = flush(nullptr);
+    trace::finish_in_haste();
     _exit(EXIT_FAILURE);
 }
 

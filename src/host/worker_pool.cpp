@@ -166,6 +166,7 @@ bool WorkerPool::help(Worker &self, std::size_t slot, Clock::time_point now) {
     if (std::exchange(self.just_woken, false))
         wake_for_job(job, owner_share);
     bind(self);
+    const trace::Help share(slot);
     if (fresh) {
         job.run_share(self.index);
         const Clock::time_point end = Clock::now();
@@ -205,6 +206,8 @@ void WorkerPool::run_job(ChunkBody body, std::uint32_t chunks) {
     const auto slot = static_cast<std::size_t>(job - jobs_.begin());
     // Another thread stands in for the worker whose core it is on.
     const int share = current_ ? current_->index : topology_.current_place() % size();
+    if (trace::on())
+        trace::spreading(slot);
     job->deal(body, chunks, width());
     owner_shares_[slot].store(share, std::memory_order_relaxed);
     const std::uint32_t notice = ++notices_[slot];

@@ -1,5 +1,7 @@
 #include "queue/queue.hpp"
 
+#include "trace/hooks.hpp"
+
 #include <algorithm>
 
 namespace ctrl {
@@ -46,6 +48,7 @@ void Queue::sweep_or_wait(std::unique_lock<std::mutex> &lock) {
     sweep();
     if (requests_.size() < capacity - capacity / 8)
         return;
+    const trace::Stall stall(trace::Category::wait, "queue full", requests_.back()->site);
     const auto start = Clock::now();
     do {
         lock.unlock();

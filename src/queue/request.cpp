@@ -2,6 +2,7 @@
 
 #include "devices/device.hpp"
 #include "host/task_scope.hpp"
+#include "trace/hooks.hpp"
 
 namespace ctrl {
 namespace {
@@ -61,6 +62,8 @@ bool Request::admit_with_poison() {
 }
 
 void Request::drop(const FailurePtr &failure) {
+    if (trace::on())
+        trace::failed(*this, failure->error.what());
     if (kind == Kind::task)
         for_each_tile([&](CtrlRole role, Poison &poison, const Box &region) {
             if (role != CTRL_ROLE_IN)

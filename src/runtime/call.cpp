@@ -1,6 +1,7 @@
 #include "runtime/call.hpp"
 
 #include "queue/waiter.hpp"
+#include "trace/hooks.hpp"
 
 namespace ctrl {
 namespace {
@@ -123,6 +124,8 @@ bool Call::link(Request &request, Executor &executor) {
     for (Node *node : predecessors)
         if (auto &before = static_cast<Request &>(*node); before.log == request.log)
             before.awaited = true;
+    if (trace::on())
+        trace::issued(request, runtime.found);
     return request.link_after(predecessors, executor);
 }
 
@@ -132,6 +135,7 @@ void Call::submit(Request &request, Executor &executor) {
 }
 
 void Call::wait_for_found() {
+    const trace::Stall stall(runtime.found, site);
     ctrl::wait_for(runtime.found, lock);
 }
 

@@ -39,6 +39,7 @@ void run_request(Request &request) {
 } // namespace
 
 void run_on_host(Request &request) {
+    const trace::Run run(request);
     try {
         if (request.admit())
             run_request(request);

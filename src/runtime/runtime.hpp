@@ -3,6 +3,7 @@
 
 #include "devices/registry.hpp"
 #include "runtime/controller.hpp"
+#include "trace/hooks.hpp"
 
 #include <list>
 
@@ -24,6 +25,7 @@ class Runtime {
     void close(Controller &controller);
     HostLane &host_lane(Controller &controller, int number);
 
+    const bool traced = trace::start(); // before any thread starts
     Topology topology;
     WorkerPool workers;
     Registry registry;

@@ -1,0 +1,127 @@
+#include "trace/hooks.hpp"
+
+#include "trace/describe.hpp"
+#include "trace/recorder.hpp"
+
+#include <pthread.h>
+
+#include <cstdlib>
+
+namespace ctrl::trace {
+namespace {
+
+// A reader of a pipe that has stopped must not keep a failed program alive.
+constexpr Duration fatal_patience = std::chrono::seconds(10);
+
+thread_local Track this_track = 0;
+thread_local std::uint64_t this_request = 0;
+
+Track add_thread_track() {
+    std::array<char, 16> name{};
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+    const std::string_view thread = name.data();
+    if (thread == "ctrl-worker")
+        return recorder->add_track("cpu", fmt::format("worker {}", recorder->workers++), 1);
+    if (thread == "ctrl-host")
+        return recorder->add_track("cpu", fmt::format("host tasks {}", recorder->host_lanes++), 0);
+    if (gettid() == getpid())
+        return recorder->add_track("program", "main thread", 0);
+    return recorder->add_track("program", fmt::format("thread {}", ++recorder->user_threads), 1);
+}
+
+// Posts an event of the calling thread that ends now.
+void post_here(Event event) {
+    event.end = std::max(recorder->now(), event.begin + shortest_slice);
+    if (!this_track)
+        this_track = add_thread_track();
+    event.track = this_track;
+    recorder->post(event);
+}
+
+std::string_view file_of(CtrlSite site) {
+    return site.file ? site.file : "";
+}
+
+// This runs after the program's exit handlers and static destructors, which may still issue work.
+[[gnu::destructor]] void finish_at_exit() {
+    if (on())
+        recorder->finish(for_ever);
+}
+
+} // namespace
+
+bool start() {
+    const char *setting = std::getenv("CTRL_TRACE");
+    if (!on() && setting && *setting)
+        recorder = std::make_unique<Recorder>(setting).release();
+    return on();
+}
+
+void finish_in_haste() {
+    if (on())
+        recorder->finish(fatal_patience);
+}
+
+void issued(const Request &request, const Predecessors &found) {
+    post_here({.type = Event::Type::issue,
+               .category = category_of(request),
+               .serial = request.serial(),
+               .begin = recorder->now(),
+               .amount = amount_of(request),
+               .after = found.causes(),
+               .name = name_of(request),
+               .file = file_of(request.site),
+               .line = request.site.line});
+}
+
+void failed(const Request &request, const char *reason) {
+    recorder->post({.type = Event::Type::failure, .serial = request.serial(), .name = reason});
+}
+
+void spreading(std::size_t job) {
+    recorder->request_of_job(job).store(this_request, std::memory_order_relaxed);
+}
+
+void RunWork::begin(const Request &request) {
+    this_request = request.serial();
+    began = recorder->now();
+}
+
+void RunWork::end() const {
+    post_here({.type = Event::Type::run, .serial = std::exchange(this_request, 0), .begin = began});
+}
+
+void HelpWork::begin(std::size_t job) {
+    serial = recorder->request_of_job(job).load(std::memory_order_relaxed);
+    began = recorder->now();
+}
+
+void HelpWork::end() const {
+    post_here({.type = Event::Type::help, .serial = serial, .begin = began});
+}
+
+void StallWork::begin(Category kind, const char *what, CtrlSite where) {
+    category = kind;
+    name = what;
+    site = where;
+    began = recorder->now();
+}
+
+void StallWork::begin(const Predecessors &found, CtrlSite where) {
+    begin(Category::wait, found.empty() ? nullptr : "wait", where);
+    if (name)
+        after.assign(found.causes().begin(), found.causes().end());
+}
+
+void StallWork::end() const {
+    if (name)
+        post_here({.type = Event::Type::stall,
+                   .category = category,
+                   .begin = began,
+                   .after = after,
+                   .name = name,
+                   .file = file_of(site),
+                   .line = site.line});
+}
+
+} // namespace ctrl::trace
