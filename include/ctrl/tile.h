@@ -88,7 +88,7 @@ CTRL_API CtrlTile ctrl_tile_select(CtrlSite site, const CtrlType *type, CtrlTile
                                    HitShape shape);
 
 /* Waits, fetches, and gives the host the tile. Every error here is fatal. */
-CTRL_API void ctrl_tile_take(CtrlSite site, CtrlTile tile, bool read_only) __attribute__((cold));
+CTRL_API void ctrl_tile_take(CtrlSite site, CtrlTile tile, bool read_only);
 
 /* What hit() expands to is also compiled for devices, where these functions are macros. */
 CTRL_INLINE bool ctrl_closed(const uint32_t *guard, uint32_t key, uint32_t read_only) {

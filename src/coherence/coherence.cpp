@@ -35,15 +35,28 @@ std::vector<Missing> Coherence::missing(MemoryId memory, const Box &box) {
     return list;
 }
 
+// Before a change that leaves only these holders, if they were holders.
+void Coherence::keep_everywhere(MemorySet memories) {
+    const State *state = regions_.uniform();
+    everywhere_ = (state ? state->holders : everywhere_) & memories;
+}
+
+void Coherence::assign(const Box &box, const State &state) {
+    keep_everywhere(state.holders);
+    regions_.assign(box, state);
+}
+
 void Coherence::fetched(MemoryId memory, const Box &box) {
+    keep_everywhere(~MemorySet{0});
     regions_.update(box, [&](State &state) { state.holders |= only(memory); });
 }
 
 void Coherence::discarded(const Box &box) {
-    regions_.assign(box, {0, true});
+    assign(box, {0, true});
 }
 
 void Coherence::prefer_host_to(MemoryId memory, const Box &box) {
+    keep_everywhere(~only(memory));
     regions_.update(box, [&](State &state) {
         if (state.holders & only(host_memory))
             state = {state.holders & ~only(memory), false};

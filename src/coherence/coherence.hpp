@@ -40,8 +40,9 @@ class Coherence {
     // The fast path: whether a read or write of any region would move and change nothing.
     [[nodiscard]] bool settled(MemoryId memory, bool write) {
         const State *state = regions_.uniform();
-        return state && (write ? *state == State{only(memory), false}
-                               : (state->holders & only(memory)) != 0);
+        if (write)
+            return state && *state == State{only(memory), false};
+        return ((state ? state->holders : everywhere_) & only(memory)) != 0;
     }
 
     [[nodiscard]] std::vector<Missing> missing(MemoryId memory, const Box &box);
@@ -50,7 +51,7 @@ class Coherence {
     void fetched(MemoryId memory, const Box &box);
     void written(MemoryId memory, const Box &box) {
         if (!settled(memory, true))
-            regions_.assign(box, {only(memory), false});
+            assign(box, {only(memory), false});
     }
     void discarded(const Box &box);
 
@@ -64,7 +65,11 @@ class Coherence {
         bool operator==(const State &) const = default;
     };
 
+    void assign(const Box &box, const State &state);
+    void keep_everywhere(MemorySet memories);
+
     RegionMap<State> regions_;
+    MemorySet everywhere_ = 0; // while there are several regions: memories known to hold them all
 };
 
 } // namespace ctrl

@@ -8,17 +8,23 @@ namespace {
 // Far above any machine's memory, and far enough below 2^63 that no offset overflows.
 constexpr std::int64_t max_bytes = std::int64_t{1} << 56;
 
-Range range_of(const HitShape &shape, int dim) {
-    const auto [first, last, stride] = shape.range[dim];
+[[noreturn, gnu::cold]] void refuse_range(const HitRange &range, int dim) {
+    const auto [first, last, stride] = range;
     if (stride < 1)
         raise(CTRL_ERROR_INVALID, "dimension {} has the stride {}: it must be at least 1", dim,
               stride);
     if (first < -max_bytes || first > max_bytes || last > max_bytes)
         raise(CTRL_ERROR_INVALID, "dimension {} runs from {} to {}, past the limit of 2^56", dim,
               first, last);
-    if (last < first - 1)
-        raise(CTRL_ERROR_INVALID, "dimension {} runs from {} to {}: its size is negative", dim,
-              first, last);
+    raise(CTRL_ERROR_INVALID, "dimension {} runs from {} to {}: its size is negative", dim, first,
+          last);
+}
+
+[[gnu::always_inline]] inline Range range_of(const HitShape &shape, int dim) {
+    const auto [first, last, stride] = shape.range[dim];
+    if (stride < 1 || first < -max_bytes || first > max_bytes || last > max_bytes ||
+        last < first - 1)
+        refuse_range(shape.range[dim], dim);
     const std::int64_t span = last - first;
     return Range::of(first, span < 0 || stride == 1 ? span + 1 : span / stride + 1, stride);
 }

@@ -27,7 +27,7 @@ Range clip(const Range &range, std::int64_t begin, std::int64_t end) {
     return count > 0 ? Range::of(range.at(skipped), count, range.stride) : nothing;
 }
 
-Range intersect(const Range &a, const Range &b) {
+Range intersect_strided(const Range &a, const Range &b) {
     if (b.count == 0)
         return nothing;
     const Range near = clip(a, b.first, b.last() + 1);

@@ -3,6 +3,7 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -27,7 +28,13 @@ using Ranges = boost::container::small_vector<Range, 4>;
 Range clip(const Range &range, std::int64_t begin, std::int64_t end);
 
 // Its count may be 0.
-Range intersect(const Range &a, const Range &b);
+Range intersect_strided(const Range &a, const Range &b);
+inline Range intersect(const Range &a, const Range &b) {
+    if (a.stride != 1 || b.stride != 1)
+        return intersect_strided(a, b);
+    const std::int64_t first = std::max(a.first, b.first);
+    return {first, std::max<std::int64_t>(std::min(a.last(), b.last()) - first + 1, 0), 1};
+}
 
 // Disjoint ranges that hold the rest of `whole`. `part` is a subset of it, and not empty.
 Ranges subtract(const Range &whole, const Range &part);

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <utility>
+#include <vector>
 
 namespace ctrl {
 
@@ -72,7 +73,7 @@ class RegionMap {
         explicit Node(Value initial) : value(std::move(initial)) {}
         Node(const Node &other)
             : value(other.value),
-              parts(other.parts ? std::make_unique<Parts>(*other.parts) : nullptr) {}
+              parts(other.parts ? std::make_unique<Parts>(other.parts->intervals) : nullptr) {}
         Node(Node &&) noexcept = default;
         Node &operator=(const Node &other) { return *this = Node(other); }
         Node &operator=(Node &&) noexcept = default;
@@ -86,6 +87,8 @@ class RegionMap {
     };
 
     struct Strand {
+        Strand(const Range &indices, Node below) : range(indices), node(std::move(below)) {}
+
         Range range;
         Node node;
         bool operator==(const Strand &) const = default;
@@ -100,9 +103,24 @@ class RegionMap {
     using Intervals = std::map<std::int64_t, Interval>;
     struct Parts {
         Intervals intervals;
+        typename Intervals::iterator recent;
+
+        explicit Parts(Intervals all) : intervals(std::move(all)), recent(intervals.begin()) {}
+
+        // Programs mostly walk through a tile in order, so the search starts where the last ended.
+        auto find(std::int64_t index) {
+            const bool before = index < recent->second.begin;
+            if (before || index >= recent->first) {
+                before ? --recent : ++recent;
+                if (index < recent->second.begin || index >= recent->first)
+                    recent = intervals.upper_bound(index);
+            }
+            return recent;
+        }
     };
 
-    static constexpr std::int64_t minimum_credit = 512;
+    static constexpr std::int64_t minimum_credit = 8192;
+    static constexpr std::size_t max_spares = 4096;
 
     // The number of leading dimensions after which the box takes everything.
     [[nodiscard]] int depth_of(const Box &box) const {
@@ -124,8 +142,7 @@ class RegionMap {
             return;
         }
         const Range &wanted = box.range[dim];
-        const Intervals &intervals = node.parts->intervals;
-        for (auto it = intervals.upper_bound(wanted.first);; ++it) {
+        for (auto it = node.parts->find(wanted.first);; ++it) {
             for (const Strand &strand : it->second.strands) {
                 credit_--;
                 piece.range[dim] = intersect(strand.range, wanted);
@@ -145,20 +162,20 @@ class RegionMap {
                 change(node.value);
                 return;
             }
-            node.parts = std::make_unique<Parts>();
-            Interval &all = node.parts->intervals[extents_[dim]];
-            all.strands.push_back(
+            Intervals one;
+            one[extents_[dim]].strands.push_back(
                 {Range::of(0, extents_[dim]), Node(std::exchange(node.value, {}))});
+            node.parts = std::make_unique<Parts>(std::move(one));
         }
         const Range &wanted = box.range[dim];
         const std::int64_t end = wanted.last() + 1;
         Intervals &intervals = node.parts->intervals;
-        auto it = intervals.upper_bound(wanted.first);
+        auto it = node.parts->find(wanted.first);
         if (it->second.begin < wanted.first)
             cut(intervals, it, wanted.first);
         for (;; ++it) {
             if (it->first > end)
-                it = cut(intervals, it, end);
+                it = node.parts->recent = cut(intervals, it, end);
             Strands &strands = it->second.strands;
             for (std::size_t i = 0, count = strands.size(); i < count; i++) {
                 credit_--;
@@ -170,11 +187,33 @@ class RegionMap {
         }
     }
 
+    auto insert(Intervals &intervals, typename Intervals::iterator next, std::int64_t end) {
+        if (spares_.empty())
+            return intervals.try_emplace(next, end);
+        typename Intervals::node_type spare = std::move(spares_.back());
+        spares_.pop_back();
+        spare.key() = end;
+        return intervals.insert(next, std::move(spare));
+    }
+
+    void erase(Intervals &intervals, typename Intervals::iterator it) {
+        it->second.strands.clear();
+        if (auto spare = intervals.extract(it); spares_.size() < max_spares)
+            spares_.push_back(std::move(spare));
+    }
+
     // Moves what lies before `position` into a new interval, and returns that.
     auto cut(Intervals &intervals, typename Intervals::iterator it, std::int64_t position) {
         Interval &rest = it->second;
-        const auto before = intervals.try_emplace(it, position);
+        const auto before = insert(intervals, it, position);
         before->second.begin = std::exchange(rest.begin, position);
+        if (rest.strands.size() == 1) {
+            Strand &strand = rest.strands.front();
+            const std::int64_t begin = strand.range.first;
+            before->second.strands.emplace_back(Range::of(begin, position - begin), strand.node);
+            strand.range = Range::of(position, it->first - position);
+            return before;
+        }
         for (Strand &strand : rest.strands) {
             const Range head = clip(strand.range, 0, position);
             strand.range = clip(strand.range, position, it->first);
@@ -219,13 +258,14 @@ class RegionMap {
                 interval.strands.erase(interval.strands.begin() + 1, interval.strands.end());
                 if (it != intervals.begin() && same_throughout(std::prev(it)->second, first.node)) {
                     interval.begin = std::prev(it)->second.begin;
-                    intervals.erase(std::prev(it));
+                    erase(intervals, std::prev(it));
                     found = 0;
                 }
                 first.range = Range::of(interval.begin, it->first - interval.begin);
             }
             regions += found;
         }
+        node.parts->recent = intervals.begin();
         Strands &only = intervals.begin()->second.strands;
         if (intervals.size() == 1 && only.size() == 1 && !only.front().node.parts)
             node = Node(std::move(only.front().node.value));
@@ -238,7 +278,8 @@ class RegionMap {
 
     Node root_;
     Extents extents_;
-    std::int64_t credit_ = minimum_credit; // steps left until the next tidy
+    std::vector<typename Intervals::node_type> spares_; // so that cutting seldom allocates
+    std::int64_t credit_ = minimum_credit;              // steps left until the next tidy
 };
 
 } // namespace ctrl

@@ -32,6 +32,8 @@ TEST(Coherence, ReadsSeeTheLatestWriteAndOnlyStalePartsMove) {
                 set(0);
                 continue;
             }
+            ASSERT_TRUE(!coherence.settled(memory, false) ||
+                        coherence.missing(memory, box).empty());
             for (const Missing &missing : coherence.missing(memory, box)) {
                 for (const std::int64_t i : random.elements(missing.box)) {
                     ASSERT_EQ(memories[memory][i], stale) << "seed " << seed;
