@@ -11,6 +11,13 @@
 namespace ctrl::test {
 namespace {
 
+// ThreadSanitizer makes a program many times slower, and needs no wrong value to find a race.
+#ifdef __SANITIZE_THREAD__
+constexpr std::uint64_t thinning = 5;
+#else
+constexpr std::uint64_t thinning = 1;
+#endif
+
 std::uint64_t setting(const char *name, std::uint64_t fallback) {
     const char *text = std::getenv(name);
     return text ? std::stoull(text) : fallback;
@@ -20,7 +27,7 @@ void run_programs(const Profile &profile, std::uint64_t usual_count) {
     const std::vector<std::string> &devices = devices_under_test();
     Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
     const std::uint64_t first = setting("CTRL_TEST_SEED", 1);
-    const std::uint64_t count = setting("CTRL_TEST_COUNT", usual_count);
+    const std::uint64_t count = setting("CTRL_TEST_COUNT", (usual_count + thinning - 1) / thinning);
     // Each seed is shown first, since a crash or a sanitizer leaves no chance to name it.
     std::cout << testing::UnitTest::GetInstance()->current_test_info()->name() << ", seeds";
     for (std::uint64_t seed = first; seed < first + count; seed++) {
