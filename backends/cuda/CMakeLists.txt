@@ -1,5 +1,5 @@
 # The part that needs no driver, and so can be tested with no GPU.
-add_library(ctrl-cuda-compiler STATIC cxx_syntax.cpp geometry.cpp kernel_source.cpp nvrtc.cpp)
+add_library(ctrl-cuda-compiler STATIC cxx_syntax.cpp kernel_source.cpp nvrtc.cpp)
 target_link_libraries(ctrl-cuda-compiler PUBLIC ctrl-backend-common PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(ctrl-cuda-compiler SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_source_files_properties(nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -5,10 +5,6 @@
 namespace ctrl::cuda {
 namespace {
 
-bool is_empty(const CtrlView &view) {
-    return std::find(std::begin(view.card), std::end(view.card), 0) != std::end(view.card);
-}
-
 void point_to_arguments(KernelCall &call, std::span<const CtrlParameter> parameters,
                         const backend::Launch &launch) {
     const CtrlSpace &space = call.space;
@@ -21,7 +17,7 @@ void point_to_arguments(KernelCall &call, std::span<const CtrlParameter> paramet
             continue;
         }
         // A read that is clamped into an empty tile needs an element to land on.
-        if (space.sink != 0 && is_empty(launch.tile(parameter).view))
+        if (space.sink != 0 && common::is_empty(launch.tile(parameter).view))
             *next++ = &space.sink;
         else
             *next++ = argument + offsetof(CtrlTile, data);
@@ -51,18 +47,6 @@ const Kernel::Compiled &Kernel::compiled(const Variant &variant) {
     return *slot;
 }
 
-std::size_t Kernel::sink_size(const backend::Launch &launch) const {
-    std::size_t size = 1;
-    for (const CtrlParameter &parameter : source_.parameters()) {
-        if (parameter.role == CTRL_ROLE_INVAL)
-            continue;
-        const bool whole = source_.takes_addresses() && parameter.role != CTRL_ROLE_IN;
-        const std::size_t elements = whole ? launch.tile(parameter).view.last + 1 : 1;
-        size = std::max(size, elements * parameter.type.size);
-    }
-    return size;
-}
-
 void Kernel::launch(const backend::Launch &launch, Launcher &launcher, Scratch &scratch) {
     const Geometry geometry = source_.geometry_for(launch.threads);
     const Compiled &code = compiled(source_.variant_for(launch, geometry.rank()));
@@ -76,7 +60,9 @@ void Kernel::launch(const backend::Launch &launch, Launcher &launcher, Scratch &
         const std::size_t partials =
             alignment * common::divide_up(
                             space.blocks * source_.reductions() * sizeof(std::uint64_t), alignment);
-        space.partials = scratch.reserve(partials + (ragged ? sink_size(launch) : 0));
+        const std::size_t sink =
+            ragged ? common::sink_size(source_.parameters(), launch, source_.takes_addresses()) : 0;
+        space.partials = scratch.reserve(partials + sink);
         space.sink = ragged ? space.partials + partials : 0;
     }
 

@@ -26,7 +26,6 @@ class Kernel final : public backend::Kernel {
     };
 
     const Compiled &compiled(const Variant &variant);
-    [[nodiscard]] std::size_t sink_size(const backend::Launch &launch) const;
 
     const Context &context_;
     KernelSource source_;

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 namespace ctrl::cuda {
 namespace {
 
@@ -78,8 +76,9 @@ std::string KernelSource::text(const Variant &variant) const {
     if (fixed_group_)
         define("FIXED_GROUP", fmt::format("{}, {}, {}", (*fixed_group_)[0], (*fixed_group_)[1],
                                           (*fixed_group_)[2]));
-    define("FLAT_BLOCK", fixed_group_ && needs_flat_block(*fixed_group_, variant.rank));
-    define("GROUP_THREADS", fixed_group_ ? common::volume(*fixed_group_) : default_group_threads);
+    define("FLAT_BLOCK", fixed_group_ && common::needs_flat_block(*fixed_group_, variant.rank));
+    define("GROUP_THREADS",
+           fixed_group_ ? common::volume(*fixed_group_) : common::default_group_threads);
     define("FINISH_THREADS", finish_threads);
     define("HOST_VIEW_SIZE", sizeof(CtrlView));
     define("MAIN", entry_name(Entry::main));
@@ -98,23 +97,6 @@ std::string KernelSource::text(const Variant &variant) const {
 Variant KernelSource::likely_variant() const {
     return {.rank =
                 std::max(source_.likely_rank, fixed_group_ ? common::rank_of(*fixed_group_) : 1)};
-}
-
-Variant KernelSource::variant_for(const backend::Launch &launch, int rank) const {
-    const CtrlIndex &count = launch.threads.count;
-    std::int64_t largest = std::max({count.x, count.y, count.z});
-    bool dense = true;
-    for (const CtrlParameter &parameter : parameters_) {
-        if (parameter.role == CTRL_ROLE_INVAL || common::is_reduction(parameter.role))
-            continue;
-        const CtrlView view = launch.tile(parameter).view;
-        dense &= view.stride[CTRL_MAX_RANK - 1] == 1;
-        largest =
-            std::max({largest, view.last, view.card[0], view.card[1], view.card[2], view.card[3]});
-    }
-    // The last group reaches past the space.
-    const bool narrow = largest < std::numeric_limits<std::int32_t>::max() - max_group_threads;
-    return {rank, dense, narrow, launch.distinct};
 }
 
 std::string copy_rows_source() {

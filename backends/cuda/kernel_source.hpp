@@ -2,22 +2,20 @@
 #pragma once
 
 #include "common/device_source.hpp"
-#include "cuda/geometry.hpp"
+#include "common/geometry.hpp"
+#include "common/variant.hpp"
 
 #include <ctrl/backend.hpp>
 
 namespace ctrl::cuda {
 
-// What a compilation may assume of its launches.
-struct Variant {
-    int rank = 1;
-    bool dense = true;    // every tile's innermost stride is 1
-    bool narrow = true;   // every offset and thread index fits an int
-    bool distinct = true; // no tile that is written overlaps another argument
+using common::Axes;
+using common::Extents;
+using common::Geometry;
+using common::Variant;
 
-    static constexpr int count = 3 * 8;
-    [[nodiscard]] int index() const { return (rank - 1) * 8 + dense * 4 + narrow * 2 + distinct; }
-};
+inline constexpr int max_group_threads = 1024;
+inline constexpr int finish_threads = 1024; // in the block that completes the reductions
 
 // The kernels of one compilation. device/entry.cuh says when each exists.
 enum class Entry { main, ragged, results };
@@ -31,7 +29,9 @@ class KernelSource {
 
     // The variant that the first launch most probably needs.
     [[nodiscard]] Variant likely_variant() const;
-    [[nodiscard]] Variant variant_for(const backend::Launch &launch, int rank) const;
+    [[nodiscard]] Variant variant_for(const backend::Launch &launch, int rank) const {
+        return common::variant_for(parameters_, launch, rank);
+    }
     [[nodiscard]] Geometry geometry_for(const Ctrl_Thread &space) const {
         return {space, fixed_group_, spans()};
     }

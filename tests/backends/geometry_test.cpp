@@ -1,8 +1,8 @@
-#include "cuda/geometry.hpp"
+#include "common/geometry.hpp"
 
 #include <gtest/gtest.h>
 
-namespace ctrl::cuda {
+namespace ctrl::common {
 namespace {
 
 using Grids = std::vector<std::pair<Extents, Axes>>;
@@ -50,4 +50,4 @@ TEST(Geometry, HasNoGridForAnEmptySpace) {
 }
 
 } // namespace
-} // namespace ctrl::cuda
+} // namespace ctrl::common
