@@ -55,9 +55,24 @@ Lane::Event Lane::take_event() {
     return event;
 }
 
-void Lane::fence() {
+void Lane::send_held() {
     launcher_.send();
     copier_.send(held_copies_, stream_.get());
+}
+
+void Lane::end_span() {
+    try {
+        send_held();
+    } catch (...) {
+        unsent_ = std::current_exception();
+    }
+    timer_->end();
+}
+
+void Lane::fence() {
+    if (unsent_)
+        std::rethrow_exception(unsent_);
+    send_held();
     Event event = take_event();
     check(cuEventRecord(event.get(), stream_.get()), "record an event");
     fences_.push_back({std::move(event), std::exchange(printed_, false)});

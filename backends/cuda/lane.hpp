@@ -29,7 +29,7 @@ class Lane final : public backend::Lane {
         return true;
     }
     void begin_span(const char *name) override { timer_->begin(name); }
-    void end_span() override { timer_->end(); }
+    void end_span() override;
     std::optional<backend::Span> take_span() override { return timer_->take(); }
 
   private:
@@ -40,12 +40,14 @@ class Lane final : public backend::Lane {
     };
 
     Event take_event();
+    void send_held();
 
     CUcontext context_;
     RowCopier &copier_;
     Owned<CUstream, cuStreamDestroy> stream_;
     Scratch scratch_;
     std::unique_ptr<SpanTimer> timer_; // null with no trace
+    std::exception_ptr unsent_;        // why end_span lost commands, for the next fence to throw
     Launcher launcher_;
     HeldCopies held_copies_;
     std::deque<Fence> fences_; // the oldest first

@@ -62,7 +62,7 @@ bool DeviceLane::enqueue() {
         step.ends_request = true;
     }
     if (timer_)
-        timer_->after_commands(step.ends_request);
+        timer_->after_commands(request, step.ends_request);
     // Another lane should not wait for the kernels that happen to follow this one.
     if (!brief || open_.steps == max_batch || (keeps_order && request.has_successors()))
         flush();
@@ -78,6 +78,8 @@ void DeviceLane::flush() {
     if (open_.steps == 0)
         return;
     fenced_.push_back(std::exchange(open_, {}));
+    if (timer_)
+        timer_->before_fence();
     try {
         device_.check_alive();
         lane_->fence();

@@ -21,6 +21,10 @@ unsigned lane_rank(std::size_t number) {
     return number < 2 ? 2 * number : 1;
 }
 
+auto likeness_of(const Request &request) {
+    return std::tuple(category_of(request), name_of(request), amount_of(request));
+}
+
 } // namespace
 
 template <class Call>
@@ -39,30 +43,66 @@ LaneTimer::LaneTimer(backend::Lane &lane, std::string_view device, std::size_t n
 }
 
 void LaneTimer::before_commands(const Request &request) {
-    if (std::exchange(open_, true))
+    if (between_pieces_)
         return;
     enqueued_.push_back(recorder->now());
+    if (open_ == likeness_of(request))
+        span_sizes_.back()++;
+    else
+        begin_span(request);
+}
+
+void LaneTimer::after_commands(const Request &request, bool last) {
+    between_pieces_ = !last;
+    // Its span will outlast fences that the others end with.
+    if (between_pieces_ && span_sizes_.back() > 1) {
+        span_sizes_.back()--;
+        begin_span(request);
+    }
+}
+
+void LaneTimer::before_fence() {
+    if (!between_pieces_)
+        end_span();
+}
+
+void LaneTimer::begin_span(const Request &request) {
+    end_span();
+    open_ = likeness_of(request);
+    span_sizes_.push_back(1);
     ask_backend([&] { lane_.begin_span(name_of(request)); });
 }
 
-void LaneTimer::after_commands(bool last) {
-    open_ = !last;
-    if (last)
+void LaneTimer::end_span() {
+    if (std::exchange(open_, {}))
         ask_backend([&] { lane_.end_span(); });
+}
+
+std::optional<backend::Span> LaneTimer::take_share() {
+    if (left_in_span_ == 0) {
+        left_in_span_ = span_sizes_.front();
+        span_sizes_.pop_front();
+        span_.reset();
+        ask_backend([&] { span_ = lane_.take_span(); });
+    }
+    const auto sharers = static_cast<Nanoseconds>(left_in_span_--);
+    if (!span_)
+        return {};
+    const Clock::time_point end = span_->begin + (span_->end - span_->begin) / sharers;
+    return backend::Span{std::exchange(span_->begin, end), end};
 }
 
 void LaneTimer::passed(std::size_t requests) {
     passed_at_ = recorder->now();
-    left_ = requests;
+    left_behind_fence_ = requests;
 }
 
 void LaneTimer::retire(const Request &request) {
-    std::optional<backend::Span> span;
-    ask_backend([&] { span = lane_.take_span(); });
+    const std::optional<backend::Span> span = take_share();
 
     // Whatever the device's clock says, the request ran between these two times.
     const Nanoseconds earliest = std::max(enqueued_.front(), last_end_ + spacing);
-    const auto others = static_cast<Nanoseconds>(--left_);
+    const auto others = static_cast<Nanoseconds>(--left_behind_fence_);
     const Nanoseconds latest =
         std::max(passed_at_ - others * (shortest_slice + spacing), earliest + shortest_slice);
     enqueued_.pop_front();

@@ -1,4 +1,7 @@
 // Times the requests of one lane of a device, by the device's clock if the backend can.
+//
+// Requests that are alike and share a fence also share a span, and its time equally, so that the
+// backend may still send them together.
 #pragma once
 
 #include "trace/event.hpp"
@@ -6,6 +9,7 @@
 #include <ctrl/backend.hpp>
 
 #include <deque>
+#include <tuple>
 
 namespace ctrl {
 struct Request;
@@ -21,7 +25,8 @@ class LaneTimer {
 
     // Around the commands of a request, or of each of its pieces.
     void before_commands(const Request &request);
-    void after_commands(bool last);
+    void after_commands(const Request &request, bool last);
+    void before_fence();
 
     // A fence has passed, behind so many requests. `retire` follows for each, before it ends.
     void passed(std::size_t requests);
@@ -30,14 +35,23 @@ class LaneTimer {
   private:
     template <class Call>
     void ask_backend(const Call &call);
+    void begin_span(const Request &request);
+    void end_span();
+    std::optional<backend::Span> take_share();
 
     backend::Lane &lane_;
     const Track track_;
     bool timed_ = true; // by the backend
-    bool open_ = false; // between the pieces of a request
-    std::deque<Nanoseconds> enqueued_;
+
+    std::deque<Nanoseconds> enqueued_;   // for each request in flight
+    std::deque<std::size_t> span_sizes_; // in requests
+    // What the requests of the open span have in common: category, name and amount.
+    std::optional<std::tuple<Category, const char *, std::uint64_t>> open_;
+    bool between_pieces_ = false;
+
     Nanoseconds passed_at_ = 0, last_end_ = 0;
-    std::size_t left_ = 0; // of the requests behind that fence
+    std::optional<backend::Span> span_; // what the oldest has left
+    std::size_t left_in_span_ = 0, left_behind_fence_ = 0;
 };
 
 } // namespace ctrl::trace
