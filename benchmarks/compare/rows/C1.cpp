@@ -51,10 +51,8 @@ void run_C1(const Bench &bench) {
             throw std::runtime_error("verification failed: the chain's values are wrong");
     };
 
-    const ScratchFolder home; // for StarPU's calibration files
-    const Peer starpu = {"StarPU", 10,
-                         baseline("starpu", "chain", {tasks, increment}, {},
-                                  {"STARPU_HOME=" + home.path(), "STARPU_WORKERS_GETBIND=1"})};
+    const ScratchFolder home;
+    const Peer starpu = {"StarPU", 10, starpu_baseline("chain", {tasks, increment}, home)};
     bench.measure({"A chain of tiny tasks", tasks, "task", {run, result}, {starpu}, check});
 }
 
