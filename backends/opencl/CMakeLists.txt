@@ -6,6 +6,10 @@ target_compile_definitions(ctrl-opencl-common PUBLIC CL_HPP_TARGET_OPENCL_VERSIO
                            CL_HPP_MINIMUM_OPENCL_VERSION=120)
 ctrl_embed_text(ctrl-opencl-common device/language.cl device/tile.cl)
 
-ctrl_add_plugin(opencl backend.cpp device.cpp host_memory.cpp kernel.cpp kernel_source.cpp)
-target_link_libraries(ctrl-opencl PRIVATE ctrl-opencl-common)
-ctrl_embed_text(ctrl-opencl device/entry.cl device/reduction.cl device/words.h)
+# The entry points that GPUs and CPUs are given.
+add_library(ctrl-opencl-kernels STATIC kernel_source.cpp)
+target_link_libraries(ctrl-opencl-kernels PUBLIC ctrl-opencl-common)
+ctrl_embed_text(ctrl-opencl-kernels device/entry.cl device/reduction.cl device/words.h)
+
+ctrl_add_plugin(opencl backend.cpp device.cpp host_memory.cpp kernel.cpp)
+target_link_libraries(ctrl-opencl PRIVATE ctrl-opencl-kernels)

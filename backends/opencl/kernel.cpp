@@ -29,6 +29,24 @@ int group_threads(const cl::Kernel &kernel, const cl::Device &device) {
         std::bit_floor(std::min<std::size_t>(most, common::default_group_threads)));
 }
 
+// A CPU's driver compiles the kernel again for each shape of group, so there are few: a few rows
+// where the rows are long, and else a line along the longest dimension.
+common::Extents cpu_group(const Ctrl_Thread &space, int threads) {
+    constexpr int row = 64;
+    const common::Extents extents = common::extents_of(space);
+    const int last = space.rank - 1;
+    common::Extents group{1, 1, 1};
+    if (last > 0 && threads > row && extents[last] >= row / 4 && extents[last - 1] > 1) {
+        group[last] = row;
+        group[last - 1] = threads / row;
+    } else {
+        const auto longest = std::max_element(extents.begin(), extents.begin() + space.rank);
+        group[longest - extents.begin()] =
+            longest == extents.begin() + last ? threads : std::min(threads, row);
+    }
+    return group;
+}
+
 } // namespace
 
 const cl::Buffer &Scratch::reserve(std::size_t bytes) {
@@ -45,11 +63,21 @@ const cl::Buffer &Scratch::reserve(std::size_t bytes) {
 Kernel::Kernel(const Context &context, const CtrlPrototype &prototype,
                const CtrlImplementation &implementation)
     : context_(context), source_(prototype, implementation, limits_of(context.device())),
-      options_(options_for(context.device())), words_(source_.words()) {
+      options_(options_for(context.device())),
+      on_cpu_(query<CL_DEVICE_TYPE>(context.device()) & CL_DEVICE_TYPE_CPU),
+      words_(source_.words()) {
     compiled(source_.likely_variant(), false);
 }
 
+common::Geometry Kernel::geometry_for(const Ctrl_Thread &space) const {
+    if (on_cpu_ && !source_.fixed_group())
+        return {space, cpu_group(space, threads_), source_.spans()};
+    return {space, source_.fixed_group(), source_.spans(), threads_};
+}
+
 Kernel::Compiled &Kernel::compiled(common::Variant variant, bool bounded) {
+    // A CPU's driver runs a group's threads as a parallel loop, and gains nothing by `restrict`.
+    variant.distinct &= !on_cpu_;
     Compiled &slot = variants_[variant.index()][bounded];
     if (!slot.main()) {
         const cl::Program program = build(context_, source_.text(variant, bounded), options_);
@@ -108,8 +136,7 @@ void Kernel::enqueue(cl::Kernel &kernel, const common::Axes &grid, const common:
 }
 
 void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scratch) {
-    const common::Geometry geometry(launch.threads, source_.fixed_group(), source_.spans(),
-                                    threads_);
+    const common::Geometry geometry = geometry_for(launch.threads);
     const bool bounded = source_.has_barriers() && geometry.ragged();
     Compiled &code = compiled(common::variant_for(parameters(), launch, geometry.rank()), bounded);
     if (!source_.fixed_group() && code.main_threads < threads_) {

@@ -38,6 +38,7 @@ class Kernel final : public backend::Kernel {
         int main_threads = 0, results_threads = 0; // the largest groups that we may choose
     };
 
+    [[nodiscard]] common::Geometry geometry_for(const Ctrl_Thread &space) const;
     Compiled &compiled(common::Variant variant, bool bounded);
     void describe_parameters(const backend::Launch &launch, bool bounded,
                              const cl::Buffer &scratch);
@@ -47,6 +48,7 @@ class Kernel final : public backend::Kernel {
     const Context &context_;
     KernelSource source_;
     std::string options_;
+    bool on_cpu_;
     int threads_ = common::default_group_threads; // of a group that is not fixed
     std::array<std::array<Compiled, 2>, common::Variant::count> variants_;
 

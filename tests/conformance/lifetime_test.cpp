@@ -141,6 +141,12 @@ TEST_P(Limits, ATileMayExceedFourGibibytesAndTwoBillionElements) {
         GTEST_SKIP() << device() << " has too little memory";
     const Tile tile = make(hitNewShapeSize(rows, columns));
     ASSERT_NE(tile.data, nullptr) << Ctrl_LastError();
+    const Tile none = Ctrl_Select(uint32_t, tile, hitShape((0, -1), (0, -1)));
+    if (const Outcome tried = ATTEMPT(Ctrl_Launch(ctrl, blend, Ctrl_Threads(0), 2, 1, none, none));
+        tried.status != CTRL_OK) {
+        ASSERT_TRUE(reports(tried, CTRL_ERROR_NO_MEMORY, {"largest allocation"}));
+        GTEST_SKIP() << device() << " allocates no buffer so large";
+    }
     const Tile last = Ctrl_Select(uint32_t, tile, hitShape((rows - 1, rows - 1), (0, columns - 1)));
     const Tile corners = Ctrl_Select(
         uint32_t, tile, hitShape((0, rows - 1, rows - 1), (0, columns - 1, columns - 1)));
