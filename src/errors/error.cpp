@@ -77,7 +77,7 @@ void fatal(const char *message) {
     first.lock();
     const auto flush = [](std::FILE *stream) {
         auto done = std::async(std::launch::async | std::launch::deferred, std::fflush, stream);
-        if (done.wait_for(flush_patience) == std::future_status::deferred)
+        if (done.wait_for(flush_patience) != std::future_status::timeout)
             done.get();
         return done;
     };

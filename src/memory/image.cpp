@@ -7,11 +7,11 @@ namespace ctrl {
 Image::Image(Storage &tile, Device &owner)
     : storage(tile), memory(owner.memory), device(&owner),
       buffer(owner.allocate(tile.geometry.bytes())), address(buffer->address()),
-      tracker(tile.geometry.extents()), poison(tile.geometry.extents()) {}
+      tracker(tile.geometry.extents(), tile.empty_accesses), poison(tile.geometry.extents()) {}
 
 Image::Image(Storage &tile, std::unique_ptr<HostBlock> host_block, HostCache *cache)
     : storage(tile), block(std::move(host_block)), block_cache(cache), address(block->address()),
-      tracker(tile.geometry.extents()), poison(tile.geometry.extents()) {}
+      tracker(tile.geometry.extents(), tile.empty_accesses), poison(tile.geometry.extents()) {}
 
 Image::~Image() {
     if (buffer) {

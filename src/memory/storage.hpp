@@ -49,6 +49,7 @@ class Storage {
 
     const Geometry geometry;
     const CtrlSite site;
+    History empty_accesses;
 
   private:
     struct Refund {

@@ -14,7 +14,8 @@ constexpr std::size_t most_accesses = 80;
 // Accesses that never end, and everything that each waits for, directly or not.
 class Accesses {
   public:
-    explicit Accesses(const Extents &extents) : whole_(Box::whole(extents)), tracker_(extents) {}
+    explicit Accesses(const Extents &extents)
+        : whole_(Box::whole(extents)), tracker_(extents, empty_) {}
 
     std::span<Node *const> add(const Box &box, bool write) {
         Node &node = nodes_.emplace_back();
@@ -26,6 +27,7 @@ class Accesses {
 
   private:
     Box whole_;
+    History empty_;
     Tracker tracker_;
     Predecessors found_;
     std::deque<Node> nodes_;
