@@ -8,10 +8,11 @@ option(CTRL_WERROR "Treat warnings as errors" OFF)
 set(CTRL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 include(cmake/Settings.cmake)
+include(cmake/CtrlFpga.cmake)
 
 add_subdirectory(src)
-add_subdirectory(src/cli)
 add_subdirectory(backends)
+add_subdirectory(src/cli)
 if(CTRL_BUILD_BENCHMARKS)
   add_subdirectory(kernels)
   add_subdirectory(benchmarks)

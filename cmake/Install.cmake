@@ -15,6 +15,7 @@ write_basic_package_version_file(${generated}/ctrlConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
 install(EXPORT ctrlTargets NAMESPACE ctrl:: DESTINATION ${package_folder})
 install(FILES ${generated}/ctrlConfig.cmake ${generated}/ctrlConfigVersion.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/CtrlFpga.cmake
         DESTINATION ${package_folder})
 
 set(pkg_config_flags ${CTRL_USER_FLAGS})

@@ -3,7 +3,8 @@
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
 find_package(CUDAToolkit QUIET)
 
-add_library(ctrl_kernels STATIC copy.c hotspot.c matmul.c matmul_openblas.c normalise.c sobel.c)
+add_library(ctrl_kernels STATIC copy.c hotspot.c hotspot_pass.c matmul.c matmul_openblas.c
+                                normalise.c sobel.c)
 target_include_directories(ctrl_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(ctrl_kernels PUBLIC ctrl::ctrl PRIVATE PkgConfig::OPENBLAS)
 
@@ -14,4 +15,8 @@ if(TARGET CUDA::cublas)
   target_include_directories(ctrl_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(ctrl_kernels PRIVATE ${CMAKE_DL_LIBS})
   target_link_options(ctrl_kernels INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
+endif()
+
+if(TARGET ctrl-fpga)
+  add_subdirectory(fpga)
 endif()

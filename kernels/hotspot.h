@@ -5,8 +5,8 @@
 #include <kernels/types.h>
 
 /* `gain` is dt/cap, and gx, gy and gz are the conductances 1/rx, 1/ry and 1/rz. */
-CTRL_KERNEL_PROTO(hotspot_step, 1, GENERIC, 7, INVAL, float, gain, INVAL, float, gx, INVAL, float,
-                  gy, INVAL, float, gz, IN, HitTile_float, power, IN, HitTile_float, temp, OUT,
-                  HitTile_float, next);
+CTRL_KERNEL_PROTO(hotspot_step, 2, GENERIC, FPGA, 7, INVAL, float, gain, INVAL, float, gx, INVAL,
+                  float, gy, INVAL, float, gz, IN, HitTile_float, power, IN, HitTile_float, temp,
+                  OUT, HitTile_float, next);
 
 #endif

@@ -10,9 +10,9 @@
 
 /* The library kinds need a stride of 1 along each row. */
 #ifdef CTRL_KERNELS_HAVE_CUBLAS
-MATMUL_PROTO(matmul, 4, GENERIC, GPU, CPULIB, CUDALIB);
+MATMUL_PROTO(matmul, 5, GENERIC, GPU, FPGA, CPULIB, CUDALIB);
 #else
-MATMUL_PROTO(matmul, 3, GENERIC, GPU, CPULIB);
+MATMUL_PROTO(matmul, 4, GENERIC, GPU, FPGA, CPULIB);
 #endif
 
 /* One kind each, so that it can run where the runtime would choose a more specific one. */

@@ -5,7 +5,7 @@
 #include <kernels/types.h>
 
 /* A negative threshold asks for the gradient's magnitude. The border becomes 0. */
-CTRL_KERNEL_PROTO(sobel_filter, 1, GENERIC, 3, INVAL, int, threshold, IN, HitTile_uint8_t, in, OUT,
-                  HitTile_uint8_t, out);
+CTRL_KERNEL_PROTO(sobel_filter, 2, GENERIC, FPGA, 3, INVAL, int, threshold, IN, HitTile_uint8_t, in,
+                  OUT, HitTile_uint8_t, out);
 
 #endif

@@ -4,11 +4,11 @@
 build_packages=(
     cmake g++ gcc ninja-build pkg-config
     libboost-dev libcli11-dev libfmt-dev libhwloc-dev libxxhash-dev nlohmann-json3-dev
-    libopenblas-dev libpng-dev ocl-icd-opencl-dev opencl-clhpp-headers
+    libopenblas-dev libpng-dev libpugixml-dev ocl-icd-opencl-dev opencl-clhpp-headers
 )
 run_packages=(jq)
 # To configure the tests, which clang-tidy needs too.
-test_build_packages=(clang libgmock-dev libgtest-dev libstarpu-dev python3)
+test_build_packages=(clang libbenchmark-dev libgmock-dev libgtest-dev libstarpu-dev python3)
 test_packages=(ffmpeg)
 lint_packages=(ca-certificates clang-format clang-tidy libomp-dev python3-venv shellcheck)
 

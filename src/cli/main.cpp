@@ -1,6 +1,10 @@
 // The ctrl command's grammar. Each subcommand's work is in a file of its own, which throws to fail
 // and does without CLI11, since that is slow to compile.
 #include "devices.hpp"
+#ifdef CTRL_HAS_FPGA
+#include "fpga_commands.hpp"
+#endif
+#include "trace/command.hpp"
 
 #include <ctrl/controller.h>
 
@@ -20,10 +24,28 @@ void add_devices(CLI::App &app) {
     command->callback([json] { ctrl::cli::print_devices(json->as<bool>()); });
 }
 
+void add_trace(CLI::App &app) {
+    const auto options = std::make_shared<ctrl::cli::TraceOptions>();
+    CLI::App *command =
+        app.add_subcommand("trace", "Report on a trace that CTRL_TRACE=FILE made, and draw it");
+    command->add_option("file", options->file, "The trace")->required();
+    command->add_option("--svg", options->svg, "Draw the timeline into this file")
+        ->type_name("FILE");
+    command->add_option("--from", options->from, "Begin here, as in 2.5ms")->type_name("TIME");
+    command->add_option("--to", options->to, "End here")->type_name("TIME");
+    command->add_flag("--json", options->json, "Print a JSON object");
+    command->callback([options] { ctrl::cli::report_trace(*options); });
+}
+
 int run(int argc, char **argv) {
     CLI::App app("Tools for libctrl, the heterogeneous task runtime", "ctrl");
     app.set_version_flag("--version", std::string("ctrl ") + Ctrl_Version());
     add_devices(app);
+    add_trace(app);
+#ifdef CTRL_HAS_FPGA
+    ctrl::cli::add_fpga(app);
+    ctrl::cli::add_inspect(app);
+#endif
 
     // require_subcommand(1) would hide the name of a mistyped one.
     app.require_subcommand(0, 1);
@@ -38,6 +60,7 @@ int run(int argc, char **argv) {
 } // namespace
 
 int main(int argc, char **argv) {
+    unsetenv("CTRL_TRACE"); // listing the devices must not replace a program's trace
     try {
         const int status = run(argc, argv);
         if (std::fflush(stdout) != 0 || std::ferror(stdout))

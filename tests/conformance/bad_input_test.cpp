@@ -84,6 +84,8 @@ TEST_P(BadInput, AKernelWithNoImplementationForTheDevice) {
 TEST_P(BadInput, ABodyThatFailsToCompile) {
     if (device() == "cpu")
         GTEST_SKIP() << "the CPU compiles nothing at run time";
+    if (device().starts_with("fpga"))
+        GTEST_SKIP() << "an FPGA runs no GPU kernel; its own suite has a GENERIC one that fails";
     const Tile tile = make(hitNewShapeSize(3), 1);
     const Ctrl_Thread one = Ctrl_Threads(1);
     for (int attempt = 0; attempt < 2; attempt++)

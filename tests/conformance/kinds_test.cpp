@@ -40,9 +40,9 @@ CONFORMANCE_SUITE(Kinds);
 
 TEST_P(Kinds, TheMostSpecificOneWins) {
     // What tell_kind and tell_library answer, by device or else by backend.
-    const std::map<std::string, std::string> answers{{"cpu", "CL"},    {"cuda", "UP"},
-                                                     {"opencl", "OP"}, {"mock:0", "CL"},
-                                                     {"mock", "GG"},   {"mock:3", "CL"}};
+    const std::map<std::string, std::string> answers{
+        {"cpu", "CL"},    {"cuda", "UP"}, {"opencl", "OP"}, {"fpga", "GG"},
+        {"mock:0", "CL"}, {"mock", "GG"}, {"mock:3", "CL"}};
     const std::string name =
         answers.contains(device()) ? device() : device().substr(0, device().find(':'));
     if (!answers.contains(name))

@@ -1,0 +1,53 @@
+#include "fpga/builder/files.hpp"
+
+#include "fpga/format/error.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+
+namespace ctrl::fpga {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path &file) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(file, error);
+    if (error)
+        refuse("cannot read {}: {}", file.string(), error.message());
+    std::string bytes(size, '\0');
+    if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
+        refuse("cannot read {}: {}", file.string(), std::strerror(errno));
+    return bytes;
+}
+
+void write_file(const fs::path &file, std::initializer_list<std::string_view> parts) {
+    const fs::path temporary = fmt::format("{}.{}.part", file.string(), getpid());
+    std::ofstream out(temporary, std::ios::binary);
+    for (const std::string_view part : parts)
+        out << part;
+    out.close();
+    if (!out || std::rename(temporary.c_str(), file.c_str()) != 0) {
+        const int cause = errno;
+        std::remove(temporary.c_str());
+        refuse("cannot write {}: {}", file.string(), std::strerror(cause));
+    }
+}
+
+fs::path installed(const fs::path &relative) {
+    return (fs::read_symlink("/proc/self/exe").parent_path() / relative).lexically_normal();
+}
+
+TemporaryFolder::TemporaryFolder() {
+    std::string name = fs::absolute(fs::temp_directory_path()) / "ctrl-fpga-XXXXXX";
+    if (!mkdtemp(name.data()))
+        refuse("cannot make {}: {}", name, std::strerror(errno));
+    path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+} // namespace ctrl::fpga

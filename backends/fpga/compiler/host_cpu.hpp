@@ -1,0 +1,18 @@
+// The emulator's binaries hold code for the CPU that built them.
+#pragma once
+
+#include <fstream>
+#include <string>
+
+namespace ctrl::fpga {
+
+// Text that differs between CPUs whose code differs.
+inline std::string host_cpu() {
+    std::ifstream file("/proc/cpuinfo");
+    std::string line;
+    while (std::getline(file, line) && !line.starts_with("flags")) {
+    }
+    return line;
+}
+
+} // namespace ctrl::fpga

@@ -1,0 +1,84 @@
+// The fpga plugin: Intel's and AMD's boards and their emulators, through their OpenCL runtimes.
+#include "fpga/runtime/lane.hpp"
+#include "opencl/discovery.hpp"
+
+#include <algorithm>
+
+namespace ctrl::fpga {
+namespace {
+
+class Device final : public backend::Device {
+  public:
+    Device(const cl::Device &device, const BoardIdentity &identity)
+        : context_(device), memory_(context_, identity.vendor), catalog_(context_, identity),
+          board_(context_, identity.vendor, memory_) {}
+
+    std::unique_ptr<backend::Buffer> allocate(std::size_t bytes) override {
+        return memory_.allocate(bytes);
+    }
+
+    std::unique_ptr<backend::Kernel> prepare(const CtrlPrototype &prototype,
+                                             const CtrlImplementation &) override {
+        return std::make_unique<Kernel>(catalog_, pins_, prototype);
+    }
+
+    std::unique_ptr<backend::Kernel> join(std::span<const backend::Member> members) override {
+        return std::make_unique<Kernel>(catalog_, pins_, members);
+    }
+
+    void pin_variant(const std::string &kernel, const std::string &variant) override {
+        pins_.set(kernel, variant);
+    }
+
+    std::unique_ptr<backend::Lane> open_lane() override { return std::make_unique<Lane>(board_); }
+
+  private:
+    opencl::Context context_;
+    Memory memory_;
+    Catalog catalog_;
+    Pins pins_;
+    Board board_;
+};
+
+Vendor vendor_of(const opencl::FoundDevice &found) {
+    return found.family == opencl::Family::xilinx ? Vendor::amd : Vendor::intel;
+}
+
+class Backend final : public backend::Backend {
+  public:
+    explicit Backend(const backend::Host &) {}
+
+    std::vector<backend::DeviceInfo> enumerate() override {
+        found_ = opencl::find_devices(opencl::Wanted::fpga);
+        for (opencl::FoundDevice &found : found_) {
+            backend::DeviceInfo &info = found.info;
+            info.kinds = {CTRL_KIND_FPGA, CTRL_KIND_GENERIC};
+            info.compute_lanes = 4;
+            if (vendor_of(found) == Vendor::intel)
+                info.endless_lanes = 4;
+            else
+                info.emulator = std::getenv("XCL_EMULATION_MODE") != nullptr;
+        }
+        std::ranges::stable_partition(found_, [](const opencl::FoundDevice &found) {
+            return found.info.emulator == (default_flavour() == Flavour::emulation);
+        });
+        std::vector<backend::DeviceInfo> devices;
+        for (const opencl::FoundDevice &found : found_)
+            devices.push_back(found.info);
+        return devices;
+    }
+
+    std::unique_ptr<backend::Device> open(int index) override {
+        const opencl::FoundDevice &found = found_.at(index);
+        return std::make_unique<Device>(
+            found.device, BoardIdentity{vendor_of(found), found.info.model, found.info.emulator});
+    }
+
+  private:
+    std::vector<opencl::FoundDevice> found_;
+};
+
+} // namespace
+} // namespace ctrl::fpga
+
+CTRL_BACKEND(ctrl::fpga::Backend);

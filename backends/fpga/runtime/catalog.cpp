@@ -1,0 +1,192 @@
+#include "fpga/runtime/catalog.hpp"
+
+#include "common/binary_cache.hpp"
+#include "fpga/compiler/design.hpp"
+#include "fpga/compiler/host_cpu.hpp"
+#include "fpga/format/error.hpp"
+#include "opencl/program.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+namespace ctrl::fpga {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> search_folders() {
+    std::vector<fs::path> folders;
+    const char *setting = std::getenv("CTRL_FPGA_PATH");
+    std::istringstream list(setting ? setting : "");
+    for (std::string folder; std::getline(list, folder, ':');)
+        if (!folder.empty())
+            folders.push_back(fs::absolute(folder));
+    folders.push_back(fs::read_symlink("/proc/self/exe").parent_path());
+    return folders;
+}
+
+std::vector<Flavour> flavours_for(const BoardIdentity &board) {
+    if (const char *setting = std::getenv("CTRL_FPGA_FLAVOUR"); setting && *setting)
+        return {within("CTRL_FPGA_FLAVOUR", [&] { return parse_flavour(setting); })};
+    if (board.emulator)
+        return {Flavour::emulation};
+    if (default_flavour() == Flavour::profiling)
+        return {Flavour::profiling, Flavour::hardware};
+    return {Flavour::hardware, Flavour::profiling};
+}
+
+const KernelRecord *find_record(const Binary &binary, std::string_view name) {
+    if (binary.manifest)
+        for (const KernelRecord &record : binary.manifest->kernels)
+            if (record.name == name && !record.autorun)
+                return &record;
+    return nullptr;
+}
+
+// A kernel written for the FPGA beats a GENERIC one, and then the widest wins.
+auto merit(const Variant &variant) {
+    const KernelRecord &record = variant.record;
+    return std::tuple(!record.generic, record.pipeline.width(), !variant.native,
+                      record.pipeline.lanes, record.exact, record.dense, !record.wide);
+}
+
+} // namespace
+
+Catalog::Catalog(const opencl::Context &context, BoardIdentity board)
+    : context_(context), board_(std::move(board)), folders_(search_folders()),
+      flavours_(flavours_for(board_)) {}
+
+std::vector<Catalog::File> Catalog::list() const {
+    std::vector<File> files;
+    for (const fs::path &folder : folders_) {
+        const std::ptrdiff_t first = std::ssize(files);
+        std::error_code absent;
+        for (const fs::path &path : fs::directory_iterator(folder, absent))
+            if (auto name = parse_name(path.filename().native());
+                name && name->vendor == board_.vendor)
+                files.push_back({path, std::move(*name)});
+        std::ranges::sort(files.begin() + first, files.end(), {}, &File::path);
+    }
+    return files;
+}
+
+Program &Catalog::program_for(const std::string &key, const std::string &name,
+                              const Binary &binary) {
+    const std::lock_guard lock(mutex_);
+    if (!programs_.contains(key))
+        binary.verify();
+    return programs_.try_emplace(key, context_, name, binary).first->second;
+}
+
+void Catalog::examine(const File &file, const CtrlPrototype &prototype, bool generic_only,
+                      Found &found) {
+    const std::string file_name = file.path.filename();
+    const auto pass_over = [&](const Error &error) {
+        found.passed_over +=
+            fmt::format("\n  passed over {}: {}", file.path.string(), error.what());
+    };
+    const auto same_name = [&](const Variant &known) { return known.program->name == file_name; };
+    if (std::ranges::any_of(found.variants, same_name) || (generic_only && file.name.native))
+        return;
+
+    std::optional<Binary> binary;
+    try {
+        binary = Binary::open(file.path);
+        if (!file.name.native && !binary->manifest)
+            refuse(
+                "it has no record of its calling convention: it is cut short, or was not built by "
+                "`ctrl fpga build`; a native kernel's name ends in _Ref");
+    } catch (const Error &error) {
+        if (file.name.stem == prototype.name)
+            throw;
+        return pass_over(error);
+    }
+    const KernelRecord *record = file.name.native ? nullptr : find_record(*binary, prototype.name);
+    const ImageKernel *native = file.name.native ? binary->image.find(prototype.name) : nullptr;
+    if (!record && !native && file.name.stem == prototype.name)
+        pass_over(Error(CTRL_ERROR_INVALID, "it holds no kernel of that name"));
+    if ((!record && !native) || (generic_only && !record->generic))
+        return;
+    try {
+        check_board(binary->image, board_);
+    } catch (const Error &error) {
+        found.other_board = true;
+        return pass_over(error);
+    }
+
+    // A file that has been rebuilt meanwhile is another program.
+    const std::string key = fmt::format("{} {}", file.path.string(),
+                                        fs::last_write_time(file.path).time_since_epoch().count());
+    Program &program = program_for(key, file_name, *binary);
+    if (record)
+        check_prototype(*record, prototype);
+    found.variants.push_back(
+        {&program, record ? *record : native_record(*native, file.name.pipeline, prototype),
+         !record});
+}
+
+Catalog::Found Catalog::find(const CtrlPrototype &prototype, bool generic_only) {
+    Found found;
+    const std::vector<File> files = list();
+    for (auto flavour = flavours_.begin(); found.variants.empty() && flavour != flavours_.end();
+         ++flavour)
+        for (const File &file : files)
+            if (file.name.flavour == *flavour)
+                within(file.path.string(), [&] { examine(file, prototype, generic_only, found); });
+    std::ranges::stable_sort(found.variants, std::greater{}, merit);
+
+    for (const File &file : files)
+        if (file.name.stem == prototype.name &&
+            std::ranges::count(flavours_, file.name.flavour) == 0)
+            found.passed_over += fmt::format("\n  passed over {}: it is of another flavour, which "
+                                             "CTRL_FPGA_FLAVOUR can choose",
+                                             file.path.string());
+    return found;
+}
+
+void Catalog::report_missing(const CtrlPrototype &prototype,
+                             const CtrlImplementation &implementation, const Found &found) const {
+    BinaryName name{prototype.name, {}, flavours_.front(), false, board_.vendor};
+    std::string expected = to_string(name), folders, options;
+    expected.insert(name.stem.size(), "{_SIMD-N-XxYxZ|_TASK}{_CU-M}");
+    for (const fs::path &folder : folders_)
+        folders += (folders.empty() ? "" : ", ") + folder.string();
+    if (board_.vendor == Vendor::amd)
+        options += " --vendor amd";
+    if (const std::string board = board_name(board_); !builds())
+        options += " --board " + (board.empty() ? "BOARD" : board);
+    options += name.flavour == Flavour::emulation   ? " --emulation"
+               : name.flavour == Flavour::profiling ? " --profiling"
+                                                    : " --hardware";
+    fail(found.other_board ? CTRL_ERROR_INVALID : CTRL_ERROR_NO_KERNEL,
+         "no FPGA binary for this device holds it\n  expected: {}, or {}, or a file of several "
+         "kernels\n  searched: {} (CTRL_FPGA_PATH, then beside the program){}\n  build it: ctrl "
+         "fpga "
+         "build {}{} -o {}",
+         to_string(name), expected, folders, found.passed_over,
+         implementation.kind == CTRL_KIND_GENERIC
+             ? fmt::format("{} --kernel {}", implementation.site.file, prototype.name)
+             : name.stem + ".cl",
+         options, folders_.front().string());
+}
+
+Variant Catalog::build(const CtrlPrototype &prototype, const CtrlImplementation &implementation,
+                       bool wide) {
+    Tuning tuning;
+    tuning.wide = wide;
+    const GenericKernel kernel{&prototype, &implementation};
+    const Design design = design_generic({&kernel, 1}, tuning);
+    const std::string manifest = to_json(design.manifest);
+    const Binary binary = Binary::hold(common::BinaryCache().get(
+        {design.source, manifest, opencl::query<CL_DRIVER_VERSION>(context_.device()), host_cpu()},
+        [&] {
+            const std::string bytes =
+                opencl::binary_of(opencl::compile(context_, design.source, {}));
+            return bytes + seal_for(bytes, manifest);
+        }));
+    const std::string name = fmt::format("{} (built on demand)", prototype.name);
+    return {&program_for(digest(design.source), name, binary), design.manifest.kernels.front(),
+            false};
+}
+
+} // namespace ctrl::fpga

@@ -1,0 +1,61 @@
+#include "fpga/runtime/program.hpp"
+
+#include "fpga/format/error.hpp"
+#include "opencl/program.hpp"
+
+#include <algorithm>
+
+namespace ctrl::fpga {
+namespace {
+
+bool has_autorun(const Binary &binary) {
+    return binary.manifest && std::ranges::any_of(binary.manifest->kernels, &KernelRecord::autorun);
+}
+
+} // namespace
+
+Program::Program(const opencl::Context &context, std::string file_name, Binary verified)
+    : name(std::move(file_name)), binary(std::move(verified)), context_(context),
+      transient_(binary.image.vendor == Vendor::amd ||
+                 (binary.image.emulation && has_autorun(binary))) {}
+
+void Program::prepare() {
+    if (!transient_)
+        load();
+}
+
+void Program::load() {
+    const std::lock_guard lock(mutex_);
+    if (program_())
+        return;
+    within(name, [&] {
+        cl::Program program = opencl::load(context_, binary.vendor_bytes());
+        std::map<std::string, cl::Kernel> kernels;
+        if (binary.manifest && binary.image.vendor == Vendor::intel)
+            for (const KernelRecord &record : binary.manifest->kernels)
+                for (const std::string &entry : {record.entry, record.stop_entry})
+                    if (!record.autorun && !entry.empty())
+                        kernels[entry] =
+                            opencl::make<cl::Kernel>("find a kernel", program, entry.c_str());
+        program_ = std::move(program);
+        kernels_ = std::move(kernels);
+    });
+}
+
+void Program::unload() {
+    if (!transient_)
+        return;
+    const std::lock_guard lock(mutex_);
+    kernels_.clear();
+    program_ = cl::Program();
+}
+
+const cl::Kernel &Program::kernel(const std::string &entry) {
+    const std::lock_guard lock(mutex_);
+    cl::Kernel &kernel = kernels_[entry];
+    if (!kernel())
+        kernel = opencl::make<cl::Kernel>("find the kernel " + entry, program_, entry.c_str());
+    return kernel;
+}
+
+} // namespace ctrl::fpga

@@ -1,0 +1,240 @@
+#include "fpga/runtime/variant.hpp"
+
+#include "common/device_source.hpp"
+#include "common/work_group.hpp"
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ctrl::fpga {
+namespace {
+
+bool reduces(const CtrlPrototype &prototype) {
+    return std::ranges::any_of(common::parameters_of(prototype), common::is_reduction,
+                               &CtrlParameter::role);
+}
+
+// The thread space along OpenCL's axes.
+struct Grid {
+    bool task;
+    Axes counts;
+    Axes fixed; // by CTRL_KERNEL_CHAR, or zeros
+    Axes group; // zeros if the driver may choose
+
+    Grid(const Variant &variant, const CtrlPrototype &prototype, const Ctrl_Thread &threads) {
+        const KernelRecord &record = variant.record;
+        const CtrlWorkGroup *given = prototype.work_group;
+        const int rank = record.rank != 0 ? record.rank : threads.rank;
+        // A native task need not say that it is one.
+        task = record.pipeline.task ||
+               (variant.native && given && given->task && !record.pipeline.has_group());
+        counts = mirrored(common::extents_of(threads), rank);
+        fixed = given && !given->task
+                    ? mirrored({given->size[0], given->size[1], given->size[2]}, rank)
+                    : Axes{};
+        group = record.pipeline.has_group() ? record.pipeline.group : fixed;
+    }
+
+    [[nodiscard]] Axes padded() const {
+        Axes sizes = counts;
+        for (std::size_t axis = 0; axis < sizes.size(); axis++)
+            if (group[axis] > 0)
+                sizes[axis] = common::divide_up(counts[axis], group[axis]) * group[axis];
+        return sizes;
+    }
+
+    [[nodiscard]] bool ragged() const { return !task && padded() != counts; }
+};
+
+cl::NDRange range_of(const Axes &sizes) {
+    const auto [x, y, z] = sizes;
+    return {static_cast<cl::size_type>(x), static_cast<cl::size_type>(y),
+            static_cast<cl::size_type>(z)};
+}
+
+// A launch's tile, as the fields of the convention describe it.
+struct TileArgument {
+    TileArgument(const CtrlPrototype &prototype, const backend::Launch &launch, int index)
+        : parameter(prototype.parameters[index]), buffer(Buffer::of(*launch.buffers[index])),
+          tile(launch.tile(parameter)), byte_offset(buffer.offset_of(tile)) {}
+
+    [[nodiscard]] std::int64_t field(Field which) const {
+        const auto element =
+            static_cast<std::int64_t>(std::max<std::size_t>(parameter.type.size, 1));
+        const int number = static_cast<int>(which);
+        if (which == Field::offset)
+            return static_cast<std::int64_t>(byte_offset) / element;
+        if (which == Field::last)
+            return tile.view.last;
+        if (which == Field::sink)
+            return parameter.role == CTRL_ROLE_IN
+                       ? -1
+                       : common::divide_up(static_cast<std::int64_t>(buffer.bytes()), element);
+        return which < Field::stride0 ? tile.view.card[number - static_cast<int>(Field::card0)]
+                                      : tile.view.stride[number - static_cast<int>(Field::stride0)];
+    }
+
+    [[nodiscard]] std::int64_t elements() const {
+        const auto &card = tile.view.card;
+        return card[0] * card[1] * card[2] * card[3];
+    }
+
+    const CtrlParameter &parameter;
+    Buffer &buffer;
+    CtrlTile tile;
+    std::size_t byte_offset;
+};
+
+std::string objection_to_tile(const Variant &variant, const TileArgument &argument, bool ragged) {
+    const char *name = argument.parameter.name;
+    const CtrlView &view = argument.tile.view;
+    if (variant.native) {
+        const std::size_t alignment =
+            variant.program->binary.image.vendor == Vendor::amd ? 4096 : 1024;
+        if (argument.elements() > 0 &&
+            (view.last + 1 != argument.elements() || argument.byte_offset % alignment != 0))
+            return fmt::format(
+                "a plain pointer needs the view '{}' to be contiguous, and to begin at "
+                "a multiple of {} bytes",
+                name, alignment);
+        return {};
+    }
+    if (variant.record.dense && view.stride[3] != 1 && view.card[view.rank - 1] > 1)
+        return fmt::format("it is DENSE, and the innermost stride of '{}' is {}", name,
+                           view.stride[3]);
+    if (!variant.record.wide && std::max(argument.field(Field::offset) + view.last + 1,
+                                         ragged ? argument.field(Field::sink) : 0) > INT32_MAX)
+        return fmt::format("'{}' reaches past 2^31 elements, which needs a build with --wide",
+                           name);
+    if (ragged && (!variant.record.generic || variant.record.pipeline.lanes > 1) &&
+        argument.parameter.role != CTRL_ROLE_IN &&
+        2 * argument.parameter.type.size > Buffer::sink_bytes)
+        return fmt::format("the elements of '{}' are too large for a ragged thread space", name);
+    return {};
+}
+
+std::string objection_to_grid(const Variant &variant, const CtrlPrototype &prototype,
+                              const Grid &grid) {
+    const KernelRecord &record = variant.record;
+    // A GENERIC body cannot see its group, and with a reduction it can only be a task.
+    if (const CtrlWorkGroup *given = prototype.work_group; given && !reduces(prototype)) {
+        if (given->task != grid.task)
+            return fmt::format("CTRL_KERNEL_CHAR asks for {}",
+                               given->task ? "a TASK" : "an NDRANGE");
+        if (const auto [x, y, z] = grid.fixed; !grid.task && std::min({x, y, z}) < 1)
+            return "CTRL_KERNEL_CHAR has a size below 1";
+        else if (!grid.task && grid.group != grid.fixed)
+            return fmt::format("CTRL_KERNEL_CHAR asks for the work-group {}x{}x{}", x, y, z);
+    }
+    if (const auto [x, y, z] = grid.group; record.exact && grid.ragged())
+        return fmt::format("its work-group, {}x{}x{}, must divide the thread space, {}x{}x{}{}", x,
+                           y, z, grid.counts[0], grid.counts[1], grid.counts[2],
+                           variant.native ? ""
+                                          : ", since it is EXACT or uses pointers or channels");
+    if (!variant.native && !record.wide && std::ranges::max(grid.padded()) > INT32_MAX)
+        return "the thread space reaches past 2^31, which needs a build with --wide";
+    return {};
+}
+
+// One of AMD's buffers lies in one bank, and an argument reaches no other.
+std::string objection_to_banks(const Variant &variant, const CtrlPrototype &prototype,
+                               const backend::Launch &launch) {
+    for (const ComputeUnit &unit :
+         variant.program->binary.image.find(variant.record.entry)->units) {
+        std::map<const backend::Buffer *, int> banks;
+        std::size_t argument = 0;
+        for (int i = 0; i < prototype.parameter_count; i++, argument++) {
+            const backend::Buffer *buffer = launch.buffers[i];
+            if (!buffer)
+                continue;
+            const int bank = unit.banks.at(argument);
+            if (banks.emplace(buffer, bank).first->second != bank)
+                return fmt::format("'{}' shares its tile with an argument that is wired to another "
+                                   "memory bank",
+                                   prototype.parameters[i].name);
+            argument += variant.native ? 0 : 1;
+        }
+    }
+    return {};
+}
+
+bool has_part(std::string_view pin, std::string_view part) {
+    return boost::istarts_with(part, pin) && (part.size() == pin.size() || part[pin.size()] == '-');
+}
+
+} // namespace
+
+std::string Variant::objection(const CtrlPrototype &prototype,
+                               const backend::Launch &launch) const {
+    const Grid grid(*this, prototype, launch.threads);
+    std::string text = objection_to_grid(*this, prototype, grid);
+    for (int i = 0; text.empty() && i < prototype.parameter_count; i++)
+        if (launch.buffers[i])
+            text = objection_to_tile(*this, {prototype, launch, i}, grid.ragged());
+    return text.empty() ? objection_to_banks(*this, prototype, launch) : text;
+}
+
+Invocation Variant::invoke(const CtrlPrototype &prototype, const backend::Launch &launch,
+                           cl_uint run) const {
+    const Grid grid(*this, prototype, launch.threads);
+    Invocation result{&record, {}, range_of(grid.padded()), {}, run};
+    if (grid.task)
+        result.global = result.local = cl::NDRange(1);
+    else if (grid.group != Axes{})
+        result.local = range_of(grid.group);
+
+    const auto add_struct = [&](const std::vector<Field> &fields, const auto &value_of) {
+        auto &bytes = result.arguments.emplace_back().value;
+        for (const Field field : fields) {
+            const std::int64_t value = value_of(field);
+            const auto *low = reinterpret_cast<const std::byte *>(&value);
+            bytes.insert(bytes.end(), low, low + record.field_size());
+        }
+    };
+    for (int i = 0; i < prototype.parameter_count; i++) {
+        const CtrlParameter &parameter = prototype.parameters[i];
+        if (parameter.role == CTRL_ROLE_INVAL) {
+            const std::byte *value = launch.arguments + parameter.offset;
+            result.arguments.emplace_back().value.assign(value, value + parameter.type.size);
+            continue;
+        }
+        const TileArgument tile(prototype, launch, i);
+        result.arguments.push_back({{},
+                                    &tile.buffer,
+                                    native && tile.elements() > 0 ? tile.byte_offset : 0,
+                                    record.parameters[i].bank});
+        if (!native)
+            add_struct(record.parameters[i].fields, [&](Field field) { return tile.field(field); });
+    }
+    if (!record.space.empty()) {
+        const Axes counts = common::extents_of(launch.threads);
+        const std::array<std::int64_t, 7> values{
+            counts[0], counts[1], counts[2], grid.counts[0], grid.counts[1], grid.counts[2], run};
+        add_struct(record.space, [&](Field field) {
+            return values.at(static_cast<std::size_t>(field) -
+                             static_cast<std::size_t>(Field::count0));
+        });
+    }
+    return result;
+}
+
+bool Variant::answers_to(std::string_view pin) const {
+    const Pipeline &pipeline = record.pipeline;
+    const auto [x, y, z] = pipeline.group;
+    const std::array<std::string, 4> parts{
+        pipeline.task ? "TASK" : "NDRANGE",
+        pipeline.has_group() ? fmt::format("SIMD-{}-{}x{}x{}", pipeline.lanes, x, y, z) : "SIMD-1",
+        fmt::format("CU-{}", pipeline.units), native ? "Ref" : "Ctrl"};
+    std::vector<std::string> wanted;
+    boost::split(wanted, pin, boost::is_any_of("_"));
+    return pin == program->name || std::ranges::all_of(wanted, [&](const std::string &one) {
+               return std::ranges::any_of(
+                   parts, [&](const std::string &part) { return has_part(one, part); });
+           });
+}
+
+} // namespace ctrl::fpga
