@@ -47,6 +47,19 @@ CTRL_KERNEL(count_inside, GENERIC, KHitTile_int total, {
         ctrl_reduce(total, 1);
 });
 
+// Its wide index lets gcc mask the ends of a row, and each value picks between copies of the loop.
+#define WITH_MODE(name, T, TEST)                                                                 \
+    CTRL_KERNEL_PROTO(name, 1, GENERIC, 3, INVAL, T, mode, IN, HitTile_int, in, IO, HitTile_int, \
+                      out);                                                                      \
+    CTRL_KERNEL(name, GENERIC, T mode, KHitTile_int in, KHitTile_int out, {                      \
+        int64_t i = threadId.x;                                                                  \
+        int next = hit(in, i < threadCount.x - 1 ? i + 1 : 0);                                   \
+        int term = TEST ? -next : next;                                                          \
+        hit(out, i) += term;                                                                     \
+    })
+WITH_MODE(by_sign, int64_t, mode < 0);
+WITH_MODE(by_flag, bool, mode);
+
 namespace {
 
 struct Grid {
@@ -101,6 +114,25 @@ TEST(CpuLoop, EveryCutOfARowRunsEachThreadOnce) {
                         *kernel, numbered(4, cols),
                         {threads, {begin % 2, begin, 0}, {4, end, 1}, true, true}, threads.count));
                 }
+}
+
+TEST(CpuLoop, EveryAlignmentOfALongRowRunsEachThreadOnceInEitherMode) {
+    constexpr int width = 330;
+    Grid in = numbered(1, width);
+    for (int begin = 0; begin <= 35; begin++)
+        for (const int end : {begin + 1, begin + 17, 290 + begin, width}) {
+            const CtrlBlock block = {Ctrl_Threads(width), {begin, 0, 0}, {end, 1, 1}, true, true};
+            for (const int sign : {-1, 1}) {
+                Grid out{1, width}, expected = out;
+                for (int i = begin; i < end; i++)
+                    expected.at(0, i) = 2 * sign * in.at(0, (i + 1) % width);
+                const CtrlArguments_by_sign with_sign = {sign, in.tile(), out.tile(), 0};
+                const CtrlArguments_by_flag with_flag = {sign < 0, in.tile(), out.tile(), 0};
+                ctrl_kernel_by_sign_GENERIC.run(&with_sign, &block);
+                ctrl_kernel_by_flag_GENERIC.run(&with_flag, &block);
+                ASSERT_EQ(out.values, expected.values) << "columns " << begin << " to " << end;
+            }
+        }
 }
 
 TEST(CpuLoop, RowsOfBytesOfEveryLengthRunEachThreadOnce) {

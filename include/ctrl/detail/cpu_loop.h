@@ -107,11 +107,12 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 
 #else
 
-/* gcc's -O2 leaves loops of unknown length scalar. CTRL_ASSUME needs finite-loops. */
+/* gcc's -O2 leaves loops of unknown length scalar. CTRL_ASSUME needs finite-loops. Its -std=c99
+ * would forbid the fused multiply-add that clang and every device use. */
 #ifdef __clang__
 #define CTRL_CPU_TUNED
 #else
-#define CTRL_CPU_TUNED __attribute__((optimize("O3", "finite-loops")))
+#define CTRL_CPU_TUNED __attribute__((optimize("O3", "finite-loops", "fp-contract=fast")))
 #endif
 
 /* CTRL_EACH_ISA(macro, ...) expands macro(suffix, attributes, is_present, ...), the best first. */
@@ -128,12 +129,34 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 /* Threads this near an end of their row are not in its interior. */
 #define CTRL_MARGIN 2
 
-/* Over bytes, a vectorised loop leaves up to CTRL_LONG_RUN - 1 threads to scalar code, which can
- * take as long as the rest of the row. So there the interior ends in a short run, vectorised apart.
- */
+/* An interior is a bulk of whole vectors, and at either end at most one run, vectorised apart.
+ *
+ * With masks a run is a vector whose spare lanes are off. A vector across two cache lines costs
+ * twice, so the bulk of a long row starts at an aligned column; not over bytes, whose runs are
+ * dear.
+ *
+ * Without masks the compiler's remainder loops serve, except over bytes, where they leave up to
+ * CTRL_LONG_RUN - 1 threads to scalar code. There the interior ends in a whole run, or in none. */
+#define CTRL_RUN 16
 #define CTRL_LONG_RUN 32
-#define CTRL_SHORT_RUN 16
+#define CTRL_MASKED_BYTES 64
+#define CTRL_LONG_ROW 256
 #define CTRL_KEEP_LOOP _Pragma("GCC unroll 1")
+
+#define CTRL_MASKS_avx512 true
+#define CTRL_MASKS_avx2 false
+#ifdef __AVX512BW__
+#define CTRL_MASKS_native true
+#else
+#define CTRL_MASKS_native false
+#endif
+
+/* Under a mask gcc lets an `int` wrap, and then cannot vectorise what it indexes. */
+#ifdef __clang__
+#define CTRL_CAN_MASK(text) true
+#else
+#define CTRL_CAN_MASK(text) (!CTRL_MENTIONS(text, "int ") || CTRL_MENTIONS(text, "int64_t "))
+#endif
 
 /* gcc keeps a branch to __builtin_unreachable() until after it has vectorised, and so does not
  * vectorise. An empty loop states the same fact, and is deleted early for being finite. */
@@ -198,18 +221,43 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
     return old == extent && old_narrow == narrow;
 }
 
+/* A bool, or a signed integer of 32 or 64 bits, tested as a flag or for its sign. */
+CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
+    bool flag = false;
+    int narrow = 0;
+    int64_t wide = 0;
+    if (size == sizeof flag) {
+        __builtin_memcpy(&flag, value, sizeof flag);
+        return flag;
+    }
+    if (size == sizeof narrow) {
+        __builtin_memcpy(&narrow, value, sizeof narrow);
+        return for_sign ? narrow < 0 : narrow != 0;
+    }
+    __builtin_memcpy(&wide, value, sizeof wide);
+    return for_sign ? wide < 0 : wide != 0;
+}
+
 /* ctrl_data_NAME is the data of parameter number `which`, and ctrl_rebase_NAME replaces it.
  *
  * ctrl_tie_NAME ties to one extent of the space whatever the body seems to take for it: the same
  * extent of the tiles that it asks for one or, if it asks for no extent at all, an integer value
  * (they are taken in order, as in `rows, columns`, and the last serves for those left). It returns
- * false if one of those differs, or if the body seems to know of no border. */
+ * false if one of those differs, or if the body seems to know of no border.
+ *
+ * ctrl_mode_NAME makes the body's own test of the first value that it seems to branch on. gcc takes
+ * such a test out of short loops only; in a longer one it computes both sides. */
 #define CTRL_CPU_FAST_PROTOTYPE(name, parameters)                                                  \
     enum { ctrl_has_bytes_##name = 0 CTRL_EACH(CTRL_CPU_HAS_BYTES, ~, parameters) };               \
     CTRL_INLINE void *ctrl_data_##name(CTRL_UNUSED const CtrlArguments_##name *arguments,          \
                                        CTRL_UNUSED int which) {                                    \
         CTRL_EACH(CTRL_CPU_DATA, ~, parameters)                                                    \
         return CTRL_NULL;                                                                          \
+    }                                                                                              \
+    CTRL_INLINE bool ctrl_mode_##name(CTRL_UNUSED const CtrlArguments_##name *arguments,           \
+                                      CTRL_UNUSED const char *text) {                              \
+        CTRL_EACH(CTRL_CPU_MODE, ~, parameters)                                                    \
+        return false;                                                                              \
     }                                                                                              \
     CTRL_INLINE void ctrl_rebase_##name(CTRL_UNUSED CtrlArguments_##name *arguments,               \
                                         CTRL_UNUSED void *const *data){CTRL_EACH(                  \
@@ -229,6 +277,16 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
 #define CTRL_CPU_DATA(unused, role, type, name) \
     if (which-- == 0)                           \
         return CTRL_BY_ROLE(role, CTRL_NULL, arguments->name.data);
+#define CTRL_CPU_MODE(unused, role, type, name) \
+    CTRL_BY_ROLE(role, CTRL_CPU_MODE_VALUE, BOOST_PP_EAT)(type, name)
+#define CTRL_CPU_MODE_VALUE(type, name)                                              \
+    if (CTRL_CPU_IS_INTEGER(type) || CTRL_TYPE_CLASS(type) == CTRL_CLASS_BOOL) {     \
+        const bool for_sign =                                                        \
+            CTRL_MENTIONS(text, #name " < 0") || CTRL_MENTIONS(text, #name " >= 0"); \
+        if (for_sign || CTRL_MENTIONS(text, "if (" #name ")") ||                     \
+            CTRL_MENTIONS(text, "= " #name " ?"))                                    \
+            return ctrl_test(&arguments->name, sizeof(type), for_sign);              \
+    }
 #define CTRL_CPU_REBASE(unused, role, type, name) \
     CTRL_BY_ROLE(role, , arguments->name.data = (CtrlElement_##type *)*data;) data++;
 #define CTRL_CPU_COUNT_INTEGER(unused, role, type, name) +CTRL_CPU_IS_INTEGER(type)
@@ -269,8 +327,14 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
         CtrlArguments_##name tied = arguments;                                                     \
         const int first = begin > CTRL_MARGIN ? begin : CTRL_MARGIN;                               \
         const int room = (end < width - CTRL_MARGIN ? end : width - CTRL_MARGIN) - first;          \
-        const int bulk = first + (ctrl_has_bytes_##name ? room & -CTRL_LONG_RUN : room);           \
-        const int stop = first + (ctrl_has_bytes_##name ? room & -CTRL_SHORT_RUN : room);          \
+        const bool masks = CTRL_MASKS_##isa && CTRL_CAN_MASK(text);                                \
+        const int run = masks && ctrl_has_bytes_##name ? CTRL_MASKED_BYTES : CTRL_RUN;             \
+        const bool cut = !masks && ctrl_has_bytes_##name;                                          \
+        const int stop = first + (cut ? room & -CTRL_RUN : room);                                  \
+        const bool aligns = masks && !ctrl_has_bytes_##name && room >= CTRL_LONG_ROW;              \
+        const int head = aligns ? (first + run - 1) & -run : first;                                \
+        const int whole = masks ? -run : cut ? -CTRL_LONG_RUN : -1;                                \
+        const int bulk = stop < head ? head : head + ((stop - head) & whole);                      \
         const bool fence_x = inner > 0 && CTRL_BRANCHES(text), fence_y = inner > 1 && fence_x;     \
         const bool is_tied = ctrl_tie_##name(&tied, text, inner, width) &&                         \
                              (!fence_x || ctrl_tie_##name(&tied, text, 0, count.x)) &&             \
@@ -279,7 +343,7 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
             const bool has_interior = is_tied && first < stop &&                                   \
                                       (!fence_x || ctrl_inside(plane, count.x)) &&                 \
                                       (!fence_y || ctrl_inside(row, count.y));                     \
-            /* Both margins go through one copy of the body. */                                    \
+            /* Both margins go through one copy of the body, and both runs through another. */     \
             for (int from = begin, to = has_interior ? first : end;; from = stop, to = end) {      \
                 for (int column = from; column < to; column++) {                                   \
                     CTRL_ASSUME_COLUMN(column);                                                    \
@@ -287,23 +351,34 @@ CTRL_INLINE bool ctrl_tie(void *integer, size_t size, int64_t extent) {
                                      ctrl_thread_at(inner, plane, row, column), count,             \
                                      (int64_t)column - begin, true);                               \
                 }                                                                                  \
-                if (!has_interior || to == end)                                                    \
+                if (!has_interior)                                                                 \
                     break;                                                                         \
                 /* Where there is no such border these state facts about constants. */             \
                 CTRL_ASSUME_INSIDE(fence_x ? plane : 1, fence_x ? count.x : 3, 1);                 \
                 CTRL_ASSUME_INSIDE(fence_y ? row : 1, fence_y ? count.y : 3, 1);                   \
-                for (int column = first; column < bulk; column++) {                                \
-                    CTRL_CPU_INTERIOR(name, stem, column);                                         \
-                }                                                                                  \
-                for (int start = bulk; start < stop; start += CTRL_SHORT_RUN) {                    \
+                const bool left = to != end;                                                       \
+                if (left ? first < head : bulk < stop) {                                           \
+                    const int start = left ? head - run : bulk;                                    \
                     CTRL_KEEP_LOOP                                                                 \
-                    for (int step = 0; step < CTRL_SHORT_RUN; step++) {                            \
+                    for (int step = 0; step < run; step++) {                                       \
                         const int column = start + step;                                           \
-                        CTRL_CPU_INTERIOR(name, stem, column);                                     \
+                        if (!masks || (unsigned)(column - first) < (unsigned)room) {               \
+                            CTRL_CPU_INTERIOR(name, stem, column);                                 \
+                        }                                                                          \
                     }                                                                              \
                 }                                                                                  \
+                if (!left)                                                                         \
+                    break;                                                                         \
+                if (ctrl_mode_##name(&tied, text)) /* NOLINT(bugprone-branch-clone) */             \
+                    CTRL_CPU_BULK(name, stem)                                                      \
+                else                                                                               \
+                    CTRL_CPU_BULK(name, stem)                                                      \
             }                                                                                      \
         }                                                                                          \
+    }
+#define CTRL_CPU_BULK(name, stem)                      \
+    for (int column = head; column < bulk; column++) { \
+        CTRL_CPU_INTERIOR(name, stem, column);         \
     }
 #define CTRL_CPU_INTERIOR(name, stem, column)                                                   \
     CTRL_ASSUME_COLUMN(column);                                                                 \
