@@ -1,0 +1,4 @@
+/* The CPU has no driver to start. */
+int main(void) {
+    return 0;
+}

@@ -1,0 +1,3 @@
+extern "C" __global__ void store(int value, int *out) {
+    out[threadIdx.x] = value;
+}

@@ -1,0 +1,5 @@
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(ctrl-micro main.cpp)
+  target_link_libraries(ctrl-micro PRIVATE ctrl_compare benchmark::benchmark)
+endif()
