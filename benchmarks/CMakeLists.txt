@@ -12,6 +12,7 @@ add_library(ctrl_apps STATIC
   apps/hotspot/grid_reader.cpp
   apps/hotspot/grid_writer.cpp
   apps/hotspot/hotspot.cpp
+  apps/hotspot/passes.cpp
   apps/hotspot/reference.cpp
   apps/hotspot/seeded.cpp
   apps/matpow/input.cpp
@@ -46,3 +47,4 @@ ctrl_bench_add_command(hotspot apps/hotspot/command.cpp)
 ctrl_bench_add_command(matpow apps/matpow/command.cpp)
 ctrl_bench_add_command(sobel apps/sobel/command.cpp)
 add_subdirectory(compare)
+add_subdirectory(micro)

@@ -4,21 +4,25 @@
 option(CTRL_BUILD_CUDASTF "Build the CUDASTF baselines, which take a minute to compile" OFF)
 set(CTRL_CUDASTF_INCLUDE_DIR "" CACHE PATH "The folder that holds cuda/experimental/stf.cuh")
 
-add_library(ctrl_baseline STATIC common/baseline.cpp common/channel.cpp)
+add_library(ctrl_baseline STATIC common/baseline.cpp common/channel.cpp common/task_graph.cpp)
 target_include_directories(ctrl_baseline PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 
 if(CTRL_SANITIZE)
   return()
 endif()
 
+function(ctrl_place_beside_baselines target)
+  set_target_properties(${target} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CTRL_BASELINE_FOLDER})
+  add_dependencies(ctrl-bench ${target})
+  install(TARGETS ${target} RUNTIME DESTINATION ${CTRL_BASELINE_FOLDER})
+endfunction()
+
 function(ctrl_add_baseline name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(ctrl-baseline-${name} ${arg_SOURCES})
   target_link_libraries(ctrl-baseline-${name} PRIVATE ctrl_baseline ${arg_LIBRARIES})
-  set_target_properties(ctrl-baseline-${name} PROPERTIES
-                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CTRL_BASELINE_FOLDER})
-  add_dependencies(ctrl-bench ctrl-baseline-${name})
-  install(TARGETS ctrl-baseline-${name} RUNTIME DESTINATION ${CTRL_BASELINE_FOLDER})
+  ctrl_place_beside_baselines(ctrl-baseline-${name})
 endfunction()
 
 find_package(OpenMP QUIET COMPONENTS C CXX)
@@ -40,6 +44,9 @@ if(OpenMP_FOUND)
     ctrl_add_openmp_loops(avx512_zmm -march=x86-64-v4 -mprefer-vector-width=512)
   endif()
 endif()
+
+add_subdirectory(opencl)
+add_subdirectory(start)
 
 pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
 if(STARPU_FOUND)
@@ -64,7 +71,15 @@ target_link_libraries(ctrl_baseline_kernels PUBLIC ctrl_baseline CUDA::cudart_st
 # Only nvcc reads these command lines.
 set_target_properties(ctrl_baseline_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 ctrl_add_baseline(cuda SOURCES cuda/main.cpp cuda/host_copy.cpp cuda/hotspot.cpp cuda/sobel.cpp
+                               cuda/tiny_launches.cpp
                   LIBRARIES ctrl_baseline_kernels OpenMP::OpenMP_CXX)
+
+if(TARGET CUDA::cublas)
+  ctrl_add_baseline(cublas SOURCES cuda/cublas.cpp cuda/host_copy.cpp cuda/normalise.cpp
+                    LIBRARIES CUDA::cublas CUDA::cudart_static OpenMP::OpenMP_CXX)
+  set_target_properties(ctrl-baseline-cublas PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_source_files_properties(cuda/normalise.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 if(CTRL_BUILD_CUDASTF)
   ctrl_add_baseline(cudastf SOURCES cuda/cudastf.cu

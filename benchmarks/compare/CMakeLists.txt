@@ -1,25 +1,36 @@
 # `ctrl-bench compare`. A row is rows/ID.cpp: see row.hpp.
-set(rows C1 C3 C5 G3 G6)
+set(rows C1 C2 C3 C5 G1 G2 G3 G4 G5 G6 O1 L1 Idle Submit Start)
+# These take long, and run only when they are named.
+set(long_rows Controllers Memory)
 
 set(CTRL_BASELINE_FOLDER ${CMAKE_INSTALL_LIBEXECDIR}/ctrl)
 add_subdirectory(../baselines ../baselines)
 
-list(TRANSFORM rows REPLACE ".+" "rows/\\0.cpp" OUTPUT_VARIABLE row_sources)
-list(TRANSFORM rows REPLACE ".+" "ROW(\\0)\n" OUTPUT_VARIABLE row_entries)
-string(JOIN "" row_entries ${row_entries})
+set(row_sources ${rows} ${long_rows})
+list(TRANSFORM row_sources REPLACE ".+" "rows/\\0.cpp")
+list(TRANSFORM rows REPLACE ".+" "ROW(\\0, true)\n" OUTPUT_VARIABLE row_entries)
+list(TRANSFORM long_rows REPLACE ".+" "ROW(\\0, false)\n" OUTPUT_VARIABLE long_entries)
+string(JOIN "" row_entries ${row_entries} ${long_entries})
 file(GENERATE OUTPUT rows.inc CONTENT "${row_entries}")
 
 add_library(ctrl_compare STATIC
+  code_metrics.cpp
   hotspot_case.cpp
+  matpow_case.cpp
   measure.cpp
+  opencl_peer.cpp
   peer.cpp
   process.cpp
   results.cpp
   row.cpp
   sobel_clip.cpp
+  submit_load.cpp
+  tiny_case.cpp
   ${row_sources})
 target_include_directories(ctrl_compare PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ctrl_compare PUBLIC ctrl_apps ctrl_baseline nlohmann_json::nlohmann_json)
+target_link_libraries(ctrl_compare PRIVATE ctrl-backend-common)
+include(counted_sources.cmake)
 file(RELATIVE_PATH bin_to_baselines ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/ctrl)
 set_source_files_properties(peer.cpp PROPERTIES
                             COMPILE_DEFINITIONS CTRL_BIN_TO_BASELINES="${bin_to_baselines}")

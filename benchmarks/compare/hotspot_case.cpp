@@ -1,6 +1,7 @@
 #include "hotspot_case.hpp"
 
 #include <apps/common/stopwatch.hpp>
+#include <apps/hotspot/passes.hpp>
 
 #include <fmt/core.h>
 
@@ -24,7 +25,10 @@ double HotspotCase::run() {
     Ctrl_MoveTo(hotspot_.ctrl.device, hotspot_.temp, hotspot_.power);
     hotspot_.ctrl.sync();
     const Stopwatch clock;
-    hotspot_.run(steps_, snapshots_ ? 1 : 0);
+    if (in_passes_)
+        run_in_passes(hotspot_, steps_, snapshots_ ? 1 : 0);
+    else
+        hotspot_.run(steps_, snapshots_ ? 1 : 0);
     return clock.seconds();
 }
 

@@ -13,6 +13,8 @@ class HotspotCase {
     // With `snapshots` the result is the last of them; without, the grid.
     HotspotCase(Controllers ctrl, int64_t side, int64_t steps, bool snapshots);
 
+    void use_passes() { in_passes_ = true; }
+
     // For a baseline: rows, columns and steps; the temperatures, then the power.
     std::vector<int64_t> sizes() const { return {input_.rows, input_.cols, steps_}; }
     std::string_view input() const { return packed_input_; }
@@ -23,7 +25,7 @@ class HotspotCase {
     double run();
 
     int64_t steps_;
-    bool snapshots_;
+    bool snapshots_, in_passes_ = false;
     HotspotInput input_;
     std::string packed_input_;
     HotspotReference reference_;

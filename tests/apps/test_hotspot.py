@@ -3,7 +3,7 @@
 import struct
 import zlib
 
-from harness import BenchTest, configurations, shared_data
+from harness import BenchTest, configurations, devices, shared_data
 
 ROWS, COLS = 3, 4
 TEMP = [f"{320 + 7 * cell % 12}.25" for cell in range(ROWS * COLS)]
@@ -92,6 +92,51 @@ class Results(SmallGrid):
         self.assertEqual(struct.unpack(">II", png[16:24]), (COLS, ROWS))
         pixels = zlib.decompressobj().decompress(png[png.index(b"IDAT") + 4 :])
         self.assertEqual(pixels, bytes([0, 0, 85, 170, 255]) * ROWS)
+
+
+class Passes(BenchTest):
+    """The kernel that takes several steps in a pass."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.cuda = [device for device in devices() if device.startswith("cuda")]
+
+    def test_is_the_default_only_where_it_runs_and_helps(self) -> None:
+        for device in devices():
+            problem = ("hotspot", "--rows", 5, "--cols", 5, "--steps", 3, "--device", device)
+            default = "pass" if device in self.cuda else "step"
+            self.assertEqual(self.report(*problem)["kernel"], default)
+            self.assertEqual(self.report(*problem, "--kernel", "step")["kernel"], "step")
+            self.assertEqual(self.report(*problem, "--snapshot-every", 1)["kernel"], "step")
+
+    def test_equals_single_steps_at_any_size_and_count(self) -> None:
+        if not self.cuda:
+            self.skipTest("there is no CUDA device")
+        # Around the width of a strip and the depth of a pass, with and without whole quads.
+        cases = (
+            (1, 1, 1),
+            (3, 4, 13),
+            (11, 104, 12),
+            (25, 105, 11),
+            (1501, 212, 25),
+            (70, 999, 37),
+        )
+        for rows, cols, steps in cases:
+            with self.subTest(rows=rows, cols=cols, steps=steps):
+                problem = ("hotspot", "--rows", rows, "--cols", cols, "--steps", steps, "--verify")
+                options = ("--device", self.cuda[0], "--output", "-")
+                self.assert_same_bytes(
+                    self.succeed(*problem, *options),
+                    self.succeed(*problem, *options, "--kernel", "step"),
+                )
+
+    def test_stops_for_snapshots(self) -> None:
+        if not self.cuda:
+            self.skipTest("there is no CUDA device")
+        problem = ("hotspot", "--rows", 200, "--cols", 300, "--steps", 61, "--snapshot-every", 17)
+        report = self.report(*problem, "--device", self.cuda[0], "--verify")
+        self.assertEqual((report["kernel"], report["snapshots"]), ("pass", 3))
+        self.assertLess(report["error"], 1e-3)
 
 
 class Reader(SmallGrid):

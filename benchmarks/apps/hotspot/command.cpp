@@ -1,6 +1,7 @@
 // ctrl-bench hotspot
 #include "grid_file.hpp"
 #include "hotspot.hpp"
+#include "passes.hpp"
 #include "reference.hpp"
 
 #include <application.hpp>
@@ -25,7 +26,7 @@ namespace {
 
 struct Options {
     int64_t rows = 1024, cols = 1024, steps = 400, snapshot_every = 0;
-    std::string temp, power, output, image;
+    std::string temp, power, output, image, kernel = "best";
 };
 
 bool same_path(const std::string &a, const std::string &b) {
@@ -44,6 +45,8 @@ Options parse(CommandLine &line) {
     line.integer("--snapshot-every", options.snapshot_every, 1, 1'000'000'000,
                  "Copy the grid to a host buffer every N steps");
     line.text("--image", options.image, "File for the result as a PNG heat map");
+    line.choice("--kernel", options.kernel, {"best", "step"},
+                "Several steps in a pass where the device allows it, or one step a launch");
     line.needs("--temp", "--power");
     line.needs("--power", "--temp");
     line.parse();
@@ -60,6 +63,24 @@ HotspotInput load_input(const Options &options) {
     if (options.temp.empty())
         return seeded_hotspot(rows, cols);
     return {rows, cols, read_grid(options.temp, rows, cols), read_grid(options.power, rows, cols)};
+}
+
+bool uses_passes(Controllers ctrl, const Options &options) {
+    return options.kernel == "best" && options.snapshot_every != 1 &&
+           can_run_in_passes(ctrl.device);
+}
+
+void advance(Hotspot &hotspot, const Options &options, int64_t steps,
+             const std::function<void(HitTile_float)> &on_snapshot = {}) {
+    if (uses_passes(hotspot.ctrl, options))
+        run_in_passes(hotspot, steps, options.snapshot_every, on_snapshot);
+    else
+        hotspot.run(steps, options.snapshot_every, on_snapshot);
+}
+
+void compile_kernel(Controllers ctrl, const Options &options) {
+    Hotspot tiny{ctrl, 16, 16};
+    advance(tiny, options, 1);
 }
 
 struct Outcome {
@@ -88,7 +109,7 @@ Outcome simulate(Controllers ctrl, const Options &options, const HotspotInput &i
     for (int64_t left = options.steps; left > 0;) {
         const Stopwatch stretch_clock;
         const int64_t steps = std::min(stretch, left);
-        hotspot.run(steps, options.snapshot_every, on_snapshot);
+        advance(hotspot, options, steps, on_snapshot);
         left -= steps;
         progress.advance(steps);
         if (stretch_clock.seconds() < 0.1)
@@ -135,7 +156,7 @@ void run(CommandLine &line) {
     if (!options.image.empty())
         image.emplace(options.image);
 
-    Hotspot{ctrl, 16, 16}.run(1); // compiles the kernel
+    compile_kernel(ctrl, options);
     const Outcome outcome = simulate(ctrl, options, input, app.verify);
     if (!std::ranges::all_of(outcome.temp, [](float temp) { return std::isfinite(temp); }))
         throw std::runtime_error("the temperatures overflowed float32; check the input's units");
@@ -144,6 +165,7 @@ void run(CommandLine &line) {
     report.add("rows", options.rows);
     report.add("cols", options.cols);
     report.add("steps", options.steps);
+    report.add("kernel", std::string(uses_passes(ctrl, options) ? "pass" : "step"));
     report.add("snapshots", options.snapshot_every ? options.steps / options.snapshot_every : 0);
     report.add("min", double(std::ranges::min(outcome.temp)));
     report.add("max", double(std::ranges::max(outcome.temp)));

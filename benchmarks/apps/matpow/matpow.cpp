@@ -15,17 +15,15 @@ std::vector<double> bench::MatPow::run(Product product,
             Ctrl_Launch(ctrl.device, matmul_gpu, threads, previous, a, c);
         else
             Ctrl_Launch(ctrl.device, matmul_generic, threads, previous, a, c);
-        const HitTile_double sum = Ctrl_Select(double, squares, hitShape((k, k)));
-        Ctrl_Launch(ctrl.host, find_range, threads, c, low, high);
-        Ctrl_Launch(ctrl.host, rescale, threads, c, low, high, m, sum);
-        Ctrl_Launch(ctrl.host, divide_by_norm, threads, sum, m);
+        const HitTile_double norm = Ctrl_Select(double, norms, hitShape((k, k)));
+        Ctrl_Launch(ctrl.host, find_moments, threads, c, low, high, sum, squares);
+        Ctrl_Launch(ctrl.host, find_norm, Ctrl_Threads(1), size * size, low, high, sum, squares,
+                    norm);
+        Ctrl_Launch(ctrl.host, normalise, threads, c, low, high, norm, m);
         if (on_power)
             on_power(c);
         previous = c;
     }
     ctrl.sync();
-    std::vector<double> norms(steps);
-    for (int64_t k = 0; k < steps; k++)
-        norms[k] = sqrt(hitGet(squares, k));
-    return norms;
+    return {&hitGet(norms, 0), &hitGet(norms, 0) + steps};
 }

@@ -21,7 +21,9 @@ struct MatPow {
     HitTile_float m = own(Ctrl_Alloc(ctrl.host, float, hitNewShapeSize(size, size)));
     HitTile_float low = own(Ctrl_Alloc(ctrl.host, float, hitNewShapeSize(1)));
     HitTile_float high = own(Ctrl_Alloc(ctrl.host, float, hitNewShapeSize(1)));
-    HitTile_double squares = own(Ctrl_Alloc(ctrl.host, double, hitNewShapeSize(steps)));
+    HitTile_double sum = own(Ctrl_Alloc(ctrl.host, double, hitNewShapeSize(1)));
+    HitTile_double squares = own(Ctrl_Alloc(ctrl.host, double, hitNewShapeSize(1)));
+    HitTile_double norms = own(Ctrl_Alloc(ctrl.host, double, hitNewShapeSize(steps)));
 
     // Returns the norms, and leaves the last normalised power in `m`. `on_power` may issue
     // requests on each power.

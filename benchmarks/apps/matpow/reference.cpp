@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -71,6 +72,7 @@ MatPowReference::MatPowReference(int64_t size) : size_(size), a_(dct_matrix(size
 }
 
 void MatPowReference::see(const float *power) {
+    recomputed_ = false;
     m_.assign(power, power + size_ * size_);
     expected_product_ = times_vector(a_, expected_product_);
     Values difference = times_vector(m_, x_);
@@ -99,7 +101,7 @@ double MatPowReference::check(std::span<const double> norms, const float *last_m
         if (!(residuals_[k] <= most_residual))
             fail(fmt::format("the product of step {} has a residual of {:.2g}, above {:.2g}", k + 1,
                              residuals_[k], most_residual));
-    if (std::pow(size_, 3) * norms.size() <= most_work)
+    if (std::pow(size_, 3) * norms.size() <= most_work && !std::exchange(recomputed_, true))
         recompute(on_step);
     for (size_t k = 0; k < norms.size(); k++)
         if (!(std::abs(norms[k] - norms_[k]) <= tolerance * norms_[k]))

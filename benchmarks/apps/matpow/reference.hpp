@@ -27,6 +27,7 @@ class MatPowReference {
     std::vector<double> a_;
     std::vector<double> x_, expected_product_; // x, and A^(k+1) x after k powers
     std::vector<double> residuals_, norms_, m_;
+    bool recomputed_ = false;
 };
 
 } // namespace bench

@@ -48,11 +48,11 @@ std::vector<Setting> HostCopy::settings(int cores) {
     std::vector<Setting> settings;
     for (const int count : std::set{(cores + 3) / 4, (cores + 1) / 2, (3 * cores + 3) / 4, cores})
         for (const bool streams : {false, true})
-            settings.push_back(
-                {std::to_string(count) + " threads, " + (streams ? "streaming stores" : "memcpy"),
-                 [=, this] {
-                     *this = {count, streams};
-                 }});
+            settings.push_back({std::to_string(count) + " threads, " +
+                                    (streams ? "streaming stores" : "plain stores"),
+                                [=, this] {
+                                    *this = {count, streams};
+                                }});
     return settings;
 }
 

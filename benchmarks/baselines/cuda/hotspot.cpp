@@ -1,4 +1,4 @@
-// Hotspot with a snapshot after every step: kernel, download and host copy overlap in a ring.
+// Hotspot with a kernel for each step. Snapshots overlap it in a ring of downloads and host copies.
 #include "host_copy.hpp"
 #include "kernels.hpp"
 #include "runtime.hpp"
@@ -111,7 +111,31 @@ class WithThreads : public HotspotRing {
     HostCopy copy_;
 };
 
+class Resident : public HotspotRing {
+  public:
+    using HotspotRing::HotspotRing;
+
+    void run() override {
+        for (int64_t step = 1; step <= steps_; step++)
+            launch_hotspot(compute_.get(), rows_, cols_, model_, power_.get(), grid(step - 1),
+                           grid(step));
+        check(cudaStreamSynchronize(compute_.get()));
+    }
+
+    std::string_view result() override {
+        check(cudaMemcpy(snapshot_.data(), grid(steps_), bytes_, cudaMemcpyDeviceToHost));
+        return snapshot_.bytes();
+    }
+
+  private:
+    float *grid(int64_t step) { return slot(step % 2).grid.get(); }
+};
+
 } // namespace
+
+BaselineMaker hotspot_resident() {
+    return maker<Resident>();
+}
 
 BaselineMaker hotspot_with_host_function() {
     return maker<WithHostFunction>();

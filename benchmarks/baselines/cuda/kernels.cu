@@ -41,6 +41,22 @@ __global__ void sobel(int rows, int cols, const uint8_t *__restrict__ in,
     out[i * cols + j] = root;
 }
 
+__global__ void tiny_link(uint32_t value, uint32_t *a, uint32_t *b, const uint32_t *c) {
+    b[threadIdx.x] += a[threadIdx.x] = 5 * a[threadIdx.x] + c[threadIdx.x] + value;
+}
+
+__global__ void tiny_blend(uint32_t value, uint32_t *a, const uint32_t *b, const uint32_t *c) {
+    a[threadIdx.x] = 3 * a[threadIdx.x] + (b[threadIdx.x] ^ c[threadIdx.x]) + value;
+}
+
+__global__ void tiny_absorb(uint32_t value, uint32_t *a, const uint32_t *b) {
+    a[threadIdx.x] = 7 * a[threadIdx.x] + (b[threadIdx.x] >> 3) + value;
+}
+
+__global__ void tiny_scramble(uint32_t value, uint32_t *a) {
+    a[threadIdx.x] = 9 * (a[threadIdx.x] ^ a[threadIdx.x] >> 7) + value;
+}
+
 } // namespace
 
 void launch_hotspot(cudaStream_t stream, int rows, int cols, const HotspotModel &model,
@@ -53,6 +69,17 @@ void launch_hotspot(cudaStream_t stream, int rows, int cols, const HotspotModel 
 void launch_sobel(cudaStream_t stream, int rows, int cols, const uint8_t *in, uint8_t *out) {
     sobel<<<grid_for(rows, cols), dim3(block_cols, block_rows), 0, stream>>>(rows, cols, in, out);
     check(cudaGetLastError());
+}
+
+void launch_tiny(cudaStream_t stream, const TinyLaunch &launch, uint32_t *a, const uint32_t *b,
+                 const uint32_t *c) {
+    // In the order of TinyKernel.
+    const void *const kernels[] = {
+        reinterpret_cast<void *>(tiny_link), reinterpret_cast<void *>(tiny_blend),
+        reinterpret_cast<void *>(tiny_absorb), reinterpret_cast<void *>(tiny_scramble)};
+    uint32_t value = launch.value;
+    void *arguments[] = {&value, &a, &b, &c};
+    check(cudaLaunchKernel(kernels[int(launch.kernel)], 1, tiny_tile_size, arguments, 0, stream));
 }
 
 } // namespace bench

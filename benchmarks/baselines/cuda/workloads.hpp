@@ -1,4 +1,4 @@
-// The hand-written CUDA programs. Both forms of each use pinned buffers and overlapped streams.
+// The hand-written CUDA programs. Those that move data use pinned buffers and overlapped streams.
 #pragma once
 
 #include <baselines/common/baseline.hpp>
@@ -8,6 +8,11 @@ namespace bench {
 // Sizes: rows, columns, steps. Input: the temperatures, then the power. Result: the last snapshot.
 BaselineMaker hotspot_with_host_function();
 BaselineMaker hotspot_with_threads();
+// The same with no snapshots. Result: the grid.
+BaselineMaker hotspot_resident();
+
+// Sizes: tiles, launches. Input: a TinyLaunch for each. Result: the tiles.
+BaselineMaker tiny_launches();
 
 // Sizes: width, height, frames to filter. Input: a 4:2:0 clip, which is gone round. Result: the
 // filtered clip.
