@@ -8,8 +8,9 @@ namespace {
 
 class Lane final : public QueueLane {
   public:
-    Lane(const Context &context, bool mirrored)
-        : QueueLane(context), scratch_(context, *this), mirrored_(mirrored) {}
+    Lane(const Context &context, Memory memory)
+        : QueueLane(context), scratch_(context, *this), mirrored_(memory == Memory::host_mirrored),
+          sleeps_(memory == Memory::host_in_place) {}
 
     void launch(backend::Kernel &prepared, const backend::Launch &launch) override {
         auto &kernel = static_cast<Kernel &>(prepared);
@@ -20,9 +21,22 @@ class Lane final : public QueueLane {
             reconcile(*this, kernel.parameters(), launch, Towards::host);
     }
 
+    // Polling would take a core from a CPU's own kernels, and such a device has no other lane in
+    // use. The core still gets a few turns after each fence, in which to add commands.
+    bool poll() override {
+        constexpr int turns = 4;
+        if (sleeps_ && ++polls_ > turns)
+            await_covered_fence();
+        if (!QueueLane::poll())
+            return false;
+        polls_ = 0;
+        return true;
+    }
+
   private:
     Scratch scratch_;
-    bool mirrored_;
+    bool mirrored_, sleeps_;
+    int polls_ = 0; // of the oldest fence
 };
 
 } // namespace
@@ -61,7 +75,7 @@ std::unique_ptr<backend::Kernel> Device::prepare(const CtrlPrototype &prototype,
 }
 
 std::unique_ptr<backend::Lane> Device::open_lane() {
-    return std::make_unique<Lane>(context_, memory_ == Memory::host_mirrored);
+    return std::make_unique<Lane>(context_, memory_);
 }
 
 } // namespace ctrl::opencl

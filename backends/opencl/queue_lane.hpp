@@ -8,7 +8,8 @@
 
 namespace ctrl::opencl {
 
-// It uses no callback, user event or kernel, and never waits: an FPGA's runtime can take all of it.
+// It uses no callback, user event or kernel, and waits only if asked: an FPGA's runtime can take
+// it.
 class QueueLane : public backend::Lane {
   public:
     enum class Copies { rectangular, by_rows };
@@ -40,6 +41,14 @@ class QueueLane : public backend::Lane {
             timer_->give_up();
     }
 
+  protected:
+    // Sleeps until the oldest fence has passed, if there is other work queued for the device to go
+    // on with. `poll` reports any failure.
+    void await_covered_fence() const {
+        if (const cl::Event &last = fences_.front().last; fences_.size() > 1 && last())
+            last.wait();
+    }
+
   private:
     struct Fence {
         cl::Event last; // null if no command came since the fence before
@@ -54,7 +63,7 @@ class QueueLane : public backend::Lane {
 
     cl::CommandQueue queue_;
     Copies copies_;
-    std::vector<std::byte> zeros_; // empty until it is needed
+    std::vector<std::byte> zeros_;     // empty until it is needed
     std::unique_ptr<SpanTimer> timer_; // null with no trace
     Fence open_;
     std::deque<Fence> fences_;

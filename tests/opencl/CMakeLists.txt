@@ -26,9 +26,12 @@ foreach(memory copy mirror)
   endforeach()
 endforeach()
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+ctrl_register_test(opencl-drivers COMMAND Python3::Interpreter -B
+                   ${CMAKE_CURRENT_SOURCE_DIR}/test_drivers.py ${PROJECT_BINARY_DIR})
+
 if(CTRL_BUILD_BENCHMARKS)
   ctrl_add_test(code-metrics SOURCES code_metrics_test.cpp LIBRARIES ctrl_compare)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
   ctrl_register_test(opencl-compare COMMAND Python3::Interpreter -B
                      ${CMAKE_CURRENT_SOURCE_DIR}/test_rows.py ${PROJECT_BINARY_DIR})
 endif()

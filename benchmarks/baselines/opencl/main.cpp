@@ -29,13 +29,23 @@ constexpr const char *sobel_source =
 #include "sobel_filter.cl.inc"
     ;
 
+// `ctrl fpga build` appends a seal, which the emulator refuses. It ends in the size of the vendor's
+// bytes, a checksum and a mark, of 8 bytes each.
+std::string without_seal(std::string binary) {
+    if (uint64_t size = 0; binary.size() >= 24 && binary.ends_with("CTRLFPGA")) {
+        std::memcpy(&size, &binary[binary.size() - 24], sizeof size);
+        binary.resize(std::min<uint64_t>(size, binary.size()));
+    }
+    return binary;
+}
+
 std::string emulator_binary(const std::string &kernel) {
     const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
     for (const auto &entry : std::filesystem::directory_iterator(folder)) {
         const std::string name = entry.path().filename();
         if (name.starts_with(kernel + "_") && name.ends_with("_emu_Ref.aocx")) {
             std::ifstream file(entry.path(), std::ios::binary);
-            return {std::istreambuf_iterator<char>(file), {}};
+            return without_seal({std::istreambuf_iterator<char>(file), {}});
         }
     }
     throw Unavailable(kernel + "'s _emu_Ref.aocx was not built");
