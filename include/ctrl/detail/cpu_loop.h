@@ -108,11 +108,13 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 #else
 
 /* gcc's -O2 leaves loops of unknown length scalar. CTRL_ASSUME needs finite-loops. Its -std=c99
- * would forbid the fused multiply-add that clang and every device use. */
+ * would forbid the fused multiply-add that clang and every device use. Unless each loop has its
+ * registers allocated apart, the bulk spills for the sake of the runs. */
 #ifdef __clang__
 #define CTRL_CPU_TUNED
 #else
-#define CTRL_CPU_TUNED __attribute__((optimize("O3", "finite-loops", "fp-contract=fast")))
+#define CTRL_CPU_TUNED \
+    __attribute__((optimize("O3", "finite-loops", "fp-contract=fast", "ira-region=all")))
 #endif
 
 /* CTRL_EACH_ISA(macro, ...) expands macro(suffix, attributes, is_present, ...), the best first. */
