@@ -11,7 +11,7 @@
 
 namespace bench {
 
-#define ROW(id) void run_##id(const Bench &bench);
+#define ROW(id, by_default) void run_##id(const Bench &bench);
 #include "rows.inc"
 #undef ROW
 
@@ -20,10 +20,11 @@ namespace {
 struct Row {
     const char *id;
     void (*run)(const Bench &bench);
+    bool by_default;
 };
 
 constexpr Row all_rows[] = {
-#define ROW(id) {#id, run_##id},
+#define ROW(id, by_default) {#id, run_##id, by_default},
 #include "rows.inc" // NOLINT(readability-duplicate-include)
 #undef ROW
 };
@@ -36,9 +37,9 @@ std::string all_ids() {
 }
 
 std::vector<Row> select_rows(const std::vector<std::string> &ids) {
-    if (ids.empty())
-        return {std::begin(all_rows), std::end(all_rows)};
     std::vector<Row> rows;
+    if (ids.empty())
+        std::ranges::copy_if(all_rows, std::back_inserter(rows), &Row::by_default);
     for (const std::string &id : ids) {
         const Row *found = std::ranges::find_if(
             all_rows, [&](const Row &row) { return strcasecmp(row.id, id.c_str()) == 0; });
@@ -52,10 +53,13 @@ std::vector<Row> select_rows(const std::vector<std::string> &ids) {
 
 void run(CommandLine &line) {
     std::vector<std::string> ids;
-    int64_t repeats = 7;
+    int64_t repeats = 7, shorten = 1;
     bool json = false, quick = false;
-    line.positionals("ROW", ids, "Any of " + all_ids() + "; all if left out");
+    line.positionals("ROW", ids,
+                     "Any of " + all_ids() + "; all but Controllers and Memory if left out");
     line.integer("--repeats", repeats, 1, 1000, "Timed runs of each side");
+    line.integer("--shorten", shorten, 1, 1000,
+                 "Divide the steps and frames of Controllers, and the requests of Memory, by this");
     line.flag("--quick", quick, "Use tiny sizes, to see that the rows run");
     line.flag("--json", json, "Print one JSON object, and the table on standard error");
     line.parse();
@@ -65,8 +69,9 @@ void run(CommandLine &line) {
         const auto measure_case = [&](const Case &the_case) {
             results.add(row.id, the_case, measure(the_case, repeats));
         };
+        const auto report = [&](const Table &table) { results.add(row.id, table); };
         Outcome outcome;
-        outcome.attempt([&] { row.run({quick, measure_case}); });
+        outcome.attempt([&] { row.run({quick, measure_case, report, int(repeats), shorten}); });
         if (!outcome.measured())
             results.add(row.id, outcome);
     }

@@ -59,6 +59,28 @@ void Results::add(const std::string &row, const Case &the_case, const Measuremen
     entries_->push_back(entry);
 }
 
+void Results::add(const std::string &row, const Table &table) {
+    print(fmt::format("{:<3} {}", row, table.name));
+    std::string heading(30, ' ');
+    for (const Table::Column &column : table.columns)
+        heading += fmt::format(" {:>13}", column.name);
+    print(heading);
+    Json entry = {{"row", row}, {"case", table.name}, {"status", "reported"}};
+    for (const Table::Line &line : table.lines) {
+        std::string text = fmt::format("    {:<26}", line.name);
+        Json described = {{"name", line.name}};
+        for (size_t i = 0; i < line.figures.size(); i++) {
+            text += fmt::format(" {:>13.{}f}", line.figures[i], table.columns.at(i).decimals);
+            described[table.columns[i].name] = line.figures[i];
+        }
+        if (!line.note.empty())
+            described["note"] = line.note;
+        print(text + "  " + line.note);
+        entry["lines"].push_back(described);
+    }
+    entries_->push_back(entry);
+}
+
 void Results::add(const std::string &row, const Outcome &outcome) {
     print(fmt::format("{:<3} {}", row, excuse(outcome)));
     Json entry = {{"row", row}};

@@ -15,6 +15,7 @@ class Results {
     ~Results();
 
     void add(const std::string &row, const Case &the_case, const Measurement &measurement);
+    void add(const std::string &row, const Table &table);
     // A row that was skipped, or that failed outside a case.
     void add(const std::string &row, const Outcome &outcome);
 

@@ -38,12 +38,33 @@ struct Case {
     std::function<void(std::string_view)> check;
 };
 
+// Figures that are not one time against another.
+struct Table {
+    struct Column {
+        std::string name;
+        int decimals;
+    };
+    struct Line {
+        std::string name;
+        std::vector<double> figures;
+        std::string note{};
+    };
+
+    std::string name;
+    std::vector<Column> columns;
+    std::vector<Line> lines{};
+};
+
 // A row is a function `void run_ID(const Bench &)` in rows/ID.cpp, listed in CMakeLists.txt. It
 // throws Unavailable if it cannot run here.
 struct Bench {
     // Small sizes, to see that everything runs.
     bool quick;
     std::function<void(const Case &)> measure;
+    std::function<void(const Table &)> report{};
+    int repeats = 1;
+    // What a long experiment divides its steps and frames by.
+    int64_t shorten = 1;
 };
 
 // A result as `count` values. Throws if it has another size.

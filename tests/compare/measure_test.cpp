@@ -1,4 +1,5 @@
 // The rules of a measurement, with sides that report made-up times.
+#include <compare/efficiency.hpp>
 #include <compare/measure.hpp>
 
 #include <gtest/gtest.h>
@@ -51,6 +52,21 @@ TEST(Measure, OneSideThatIsWrongOrAbsentLeavesTheOthersMeasured) {
     EXPECT_EQ(measurement.peers.at(0).status, Outcome::Status::skipped);
     EXPECT_EQ(measurement.peers.at(0).note, "not here");
     EXPECT_EQ(measurement.peers.at(1).median(), 3);
+}
+
+TEST(HalfPoint, IsTheFirstCrossingOnALogarithmicAxis) {
+    const HalfPoint point = half_point({{1, 0.1}, {2, 0.4}, {32, 0.8}, {64, 0.3}, {128, 0.9}});
+    EXPECT_EQ(point.place, HalfPoint::Place::within);
+    EXPECT_NEAR(point.size, 4, 1e-9);
+}
+
+TEST(HalfPoint, OutsideTheSweepIsItsNearerEnd) {
+    const HalfPoint early = half_point({{1, 0.6}, {2, 0.7}}),
+                    late = half_point({{1, 0.1}, {2, 0.49}});
+    EXPECT_EQ(early.place, HalfPoint::Place::below);
+    EXPECT_EQ(early.size, 1);
+    EXPECT_EQ(late.place, HalfPoint::Place::above);
+    EXPECT_EQ(late.size, 2);
 }
 
 } // namespace

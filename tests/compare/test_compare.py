@@ -76,6 +76,23 @@ class CompareTest(unittest.TestCase):
         self.assertRegex(table, r"OpenMP +[\d.]+ us/pass +[\d.]+x, target 0.95x: (met|missed)")
         self.assertNotIn("C1", table)
 
+    def test_the_task_size_row_needs_no_peer(self):
+        self.move_without_baselines()
+        tables = self.results("C2")
+        self.assertEqual(len(tables), 4)
+        for table in tables[1::2]:
+            notes = {line["name"]: line["note"] for line in table["lines"]}
+            self.assertEqual(set(notes), {"libctrl", "StarPU", "OpenMP"})
+            self.assertIn("it never", notes["libctrl"])
+            self.assertEqual(notes["StarPU"], "skipped: ctrl-baseline-starpu was not built")
+
+    def test_each_condition_gets_a_verdict(self):
+        tables = self.results("Idle", "Submit", "Start", "Memory")
+        self.assertEqual({table["row"] for table in tables}, {"Idle", "Submit", "Start", "Memory"})
+        for table in tables:
+            notes = " ".join(line.get("note", "") for line in table["lines"])
+            self.assertRegex(notes, r"target under .*: (met|missed)")
+
     def test_missing_peers_are_skipped(self):
         self.move_without_baselines()
         chain, sobel = self.results("C1", "C5", PATH=str(self.folder))

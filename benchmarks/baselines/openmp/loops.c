@@ -36,20 +36,33 @@ static void hotspot(int64_t passes, int64_t rows, int64_t cols, HotspotConstants
     }
 }
 
-static void sobel_row(int64_t cols, const uint8_t *restrict up, const uint8_t *restrict row,
-                      const uint8_t *restrict down, uint8_t *restrict out) {
+static inline int gradient_square(const uint8_t *up, const uint8_t *row, const uint8_t *down,
+                                  int64_t j) {
+    const int16_t falling = down[j + 1] - up[j - 1], rising = up[j + 1] - down[j - 1];
+    const int16_t gx = falling + rising + 2 * (row[j + 1] - row[j - 1]);
+    const int16_t gy = falling - rising + 2 * (down[j] - up[j]);
+    return gx * gx + gy * gy;
+}
+
+static void sobel_row(int64_t cols, int threshold, const uint8_t *restrict up,
+                      const uint8_t *restrict row, const uint8_t *restrict down,
+                      uint8_t *restrict out) {
     out[0] = out[cols - 1] = 0;
+    if (threshold >= 0) {
+#pragma omp simd
+        for (int64_t j = 1; j < cols - 1; j++)
+            out[j] = gradient_square(up, row, down, j) > threshold * threshold ? 255 : 0;
+        return;
+    }
 #pragma omp simd
     for (int64_t j = 1; j < cols - 1; j++) {
-        const int16_t falling = down[j + 1] - up[j - 1], rising = up[j + 1] - down[j - 1];
-        const int16_t gx = falling + rising + 2 * (row[j + 1] - row[j - 1]);
-        const int16_t gy = falling - rising + 2 * (down[j] - up[j]);
-        const int root = (int)sqrtf((float)(gx * gx + gy * gy));
+        const int root = (int)sqrtf((float)gradient_square(up, row, down, j));
         out[j] = root < 255 ? root : 255;
     }
 }
 
-static void sobel(int64_t passes, int64_t rows, int64_t cols, const uint8_t *in, uint8_t *out) {
+static void sobel(int64_t passes, int64_t rows, int64_t cols, int threshold, const uint8_t *in,
+                  uint8_t *out) {
 #pragma omp parallel
     for (int64_t pass = 0; pass < passes; pass++) {
 #pragma omp for schedule(static)
@@ -58,7 +71,7 @@ static void sobel(int64_t passes, int64_t rows, int64_t cols, const uint8_t *in,
             if (i == 0 || i == rows - 1)
                 memset(out + i * cols, 0, cols);
             else
-                sobel_row(cols, row - cols, row, row + cols, out + i * cols);
+                sobel_row(cols, threshold, row - cols, row, row + cols, out + i * cols);
         }
     }
 }

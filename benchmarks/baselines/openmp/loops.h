@@ -13,7 +13,9 @@ typedef struct Loops {
     /* The result is in `temp` after an even number of passes. */
     void (*hotspot)(int64_t passes, int64_t rows, int64_t cols, HotspotConstants constants,
                     const float *power, float *temp, float *next);
-    void (*sobel)(int64_t passes, int64_t rows, int64_t cols, const uint8_t *in, uint8_t *out);
+    /* A negative threshold asks for the gradient's magnitude. */
+    void (*sobel)(int64_t passes, int64_t rows, int64_t cols, int threshold, const uint8_t *in,
+                  uint8_t *out);
     void (*saxpy)(int64_t passes, int64_t count, float a, const float *x, float *y);
 } Loops;
 

@@ -1,9 +1,11 @@
-// Hotspot, Sobel and saxpy in OpenMP, with the fastest instruction set that this machine has.
+// Hotspot, Sobel and saxpy in OpenMP, with the fastest instruction set that this machine has, and
+// task graphs with `depend`.
 #include "loops.h"
 
 #include <apps/hotspot/model.hpp>
 #include <baselines/common/baseline.hpp>
 #include <baselines/common/host_array.hpp>
+#include <baselines/common/task_graph.hpp>
 
 #include <omp.h>
 
@@ -63,7 +65,7 @@ class Hotspot : public OpenmpBaseline {
     HostArray<float> power_{cells_, 0}, temp_{cells_, 1}, next_{cells_, 2};
 };
 
-// Sizes: rows, columns, passes. Input: one plane.
+// Sizes: rows, columns, passes, the threshold. Input: one plane.
 class Sobel : public OpenmpBaseline {
   public:
     using OpenmpBaseline::OpenmpBaseline;
@@ -73,8 +75,8 @@ class Sobel : public OpenmpBaseline {
         fill(out_, job_.input_as<uint8_t>());
     }
     void run() override {
-        loops_->sobel(job_.sizes.at(2), job_.sizes.at(0), job_.sizes.at(1), in_.data(),
-                      out_.data());
+        loops_->sobel(job_.sizes.at(2), job_.sizes.at(0), job_.sizes.at(1), job_.sizes.at(3),
+                      in_.data(), out_.data());
     }
     std::string_view result() override { return out_.bytes(); }
 
@@ -101,12 +103,51 @@ class Saxpy : public OpenmpBaseline {
     HostArray<float> x_{count_, 0}, y_{count_, 1};
 };
 
+// Sizes: those of a TaskGraph. Result: the matrix.
+class Graph : public Baseline {
+  public:
+    explicit Graph(const Job &job) : graph_(job.sizes) { omp_set_num_threads(job.cores); }
+
+    void reset() override { graph_.fill(matrix_.data()); }
+    void run() override {
+#pragma omp parallel
+#pragma omp single
+        for (const Task &task : graph_.tasks)
+            submit(task.body, task.inputs, at_[task.blocks[0]], at_[task.blocks[1]],
+                   at_[task.blocks[2]]);
+    }
+    std::string_view result() override {
+        return matrix_.bytes();
+    }
+
+  private:
+    // A block's first element stands for it.
+    void submit(TaskBody body, int inputs, double *own, const double *a, const double *b) const {
+        if (inputs == 0) {
+#pragma omp task depend(inout : *own)
+            run_task(body, graph_.shape, own, nullptr, nullptr);
+        } else if (inputs == 1) {
+#pragma omp task depend(inout : *own) depend(in : *a)
+            run_task(body, graph_.shape, own, a, nullptr);
+        } else {
+#pragma omp task depend(inout : *own) depend(in : *a, *b)
+            run_task(body, graph_.shape, own, a, b);
+        }
+    }
+
+    TaskGraph graph_;
+    HostArray<double> matrix_{graph_.cells()};
+    std::vector<double *> at_ = graph_.block_addresses(matrix_.data());
+};
+
 } // namespace
 } // namespace bench
 
 int main(int argc, char **argv) {
     using namespace bench;
-    return serve(
-        argc, argv,
-        {{"hotspot", maker<Hotspot>()}, {"sobel", maker<Sobel>()}, {"saxpy", maker<Saxpy>()}});
+    return serve(argc, argv,
+                 {{"hotspot", maker<Hotspot>()},
+                  {"sobel", maker<Sobel>()},
+                  {"saxpy", maker<Saxpy>()},
+                  {"graph", maker<Graph>()}});
 }

@@ -104,8 +104,8 @@ class Sweep {
         const TaskGraph graph(sizes);
         OnViews ours(ctrl_, graph);
         const HostArray<double> expected(graph.cells());
-        const Side serial = {[&] { return run_serially(graph, expected.data()); },
-                             [&] { return std::string(expected.bytes()); }};
+        Side serial = {[&] { return run_serially(graph, expected.data()); },
+                       [&] { return std::string(expected.bytes()); }};
         const Case the_case = {name_,
                                std::ssize(graph.tasks),
                                "task",

@@ -19,9 +19,7 @@ namespace {
 
 Peer openmp(const std::string &workload, const std::vector<int64_t> &sizes,
             std::string_view input) {
-    return {"OpenMP", 0.95,
-            baseline("openmp", workload, sizes, input,
-                     {"OMP_PROC_BIND=spread", "OMP_WAIT_POLICY=active"})};
+    return {"OpenMP", 0.95, openmp_baseline(workload, sizes, input)};
 }
 
 void hotspot(const Bench &bench, Controllers ctrl, int64_t side, int64_t steps) {
@@ -54,7 +52,7 @@ void sobel(const Bench &bench, Controllers ctrl, PlaneSize size, int64_t passes)
                    passes,
                    "pass",
                    {run, result},
-                   {openmp("sobel", {size.rows, size.cols, passes}, clip.bytes())},
+                   {openmp("sobel", {size.rows, size.cols, passes, no_threshold}, clip.bytes())},
                    [&](std::string_view found) { clip.check(found, 1); }});
 }
 
