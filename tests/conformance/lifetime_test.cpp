@@ -119,17 +119,20 @@ TEST_P(Limits, EndlessRequestsNeedNoMoreMemory) {
                 Ctrl_HostTask(ctrl, act_in, output, look);
         }
     };
-    // The queue is first filled nearly to the brim, so that it has no cause to grow later.
+    // A leak shows in every round. The queue grows too, but only until it has once been full.
     Signal &release = hold(input);
     issue(most_in_flight * 9 / 10);
     release.set();
-    issue(most_in_flight);
-    Ctrl_GlobalSync(ctrl);
-    const std::size_t before = heap_in_use();
-    constexpr int more = 3 * most_in_flight;
-    issue(more);
-    Ctrl_GlobalSync(ctrl);
-    EXPECT_LT(heap_in_use(), before + 8 * more) << "a pointer is kept for each request";
+    constexpr int round_size = 2 * most_in_flight;
+    bool flat = false;
+    for (int round = 0; round < 10 && !flat; round++) {
+        Ctrl_GlobalSync(ctrl);
+        const std::size_t before = heap_in_use();
+        issue(round_size);
+        Ctrl_GlobalSync(ctrl);
+        flat = heap_in_use() < before + 4 * round_size;
+    }
+    EXPECT_TRUE(flat) << "something is kept for each request";
     EXPECT_EQ(values(output), sequence(4, 1));
 }
 
