@@ -38,6 +38,7 @@ add_library(ctrl_core OBJECT
   runtime/hand_over.cpp
   runtime/runtime.cpp
   runtime/tasks.cpp
+  runtime/tile_copy.cpp
   runtime/tiles.cpp
   trace/format.cpp
   trace/hooks.cpp

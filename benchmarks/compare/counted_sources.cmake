@@ -13,7 +13,7 @@ endfunction()
 set(apps benchmarks/apps)
 set(ours ${apps}/common/controllers.hpp kernels/types.h)
 ctrl_count_sources(hotspot_ctrl ${ours} ${apps}/hotspot/hotspot.hpp ${apps}/hotspot/hotspot.cpp
-                   kernels/hotspot.h kernels/hotspot.c kernels/copy.h kernels/copy.c)
+                   kernels/hotspot.h kernels/hotspot.c)
 ctrl_count_sources(matpow_ctrl ${ours} ${apps}/matpow/matpow.hpp ${apps}/matpow/matpow.cpp
                    kernels/matmul.h kernels/matmul.c kernels/normalise.h kernels/normalise.c)
 ctrl_count_sources(sobel_ctrl ${ours} ${apps}/sobel/sobel.hpp ${apps}/sobel/sobel.cpp

@@ -1,4 +1,4 @@
-/* Requests on tiles that run no task: moving, waiting, discarding and freeing. */
+/* Requests on tiles that run no task: moving, copying, waiting, discarding and freeing. */
 #ifndef CTRL_TRANSFER_H
 #define CTRL_TRANSFER_H
 
@@ -10,6 +10,11 @@
 /* Start a transfer early. Neither is ever needed, and neither replaces newer data with older. */
 #define Ctrl_MoveTo(ctrl, ...) CTRL_ON_TILES(ctrl_move_to, ctrl, __VA_ARGS__)
 #define Ctrl_MoveFrom(ctrl, ...) CTRL_ON_TILES(ctrl_move_from, ctrl, __VA_ARGS__)
+
+/* Copies one tile into another in the host's memory, on all cores. They have the same shape, or are
+ * both contiguous with as many elements, and do not overlap. */
+#define Ctrl_HostCopy(ctrl, to, from) \
+    ((void)sizeof((to).data - (from).data), CTRL_ON_TILES(ctrl_host_copy, ctrl, to, from))
 
 /* Waits for these tiles alone. The host may then read and write tile.data, until the next request
  * on that region. */
@@ -32,6 +37,7 @@
 
 CTRL_API CtrlStatus ctrl_move_to(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count);
 CTRL_API CtrlStatus ctrl_move_from(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count);
+CTRL_API CtrlStatus ctrl_host_copy(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count);
 CTRL_API CtrlStatus ctrl_wait_tiles(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count);
 CTRL_API CtrlStatus ctrl_read_tiles(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count);
 CTRL_API bool ctrl_test_tiles(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count);

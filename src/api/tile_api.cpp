@@ -1,6 +1,7 @@
 // The functions of <ctrl/tile.h> and <ctrl/transfer.h>.
 #include "api/boundary.hpp"
 #include "runtime/hand_over.hpp"
+#include "runtime/tile_copy.hpp"
 
 #include <ctrl/transfer.h>
 
@@ -70,6 +71,10 @@ CtrlStatus ctrl_move_to(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int co
 
 CtrlStatus ctrl_move_from(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count) {
     return on_tiles(site, "Ctrl_MoveFrom", ctrl, tiles, count, move_to_host);
+}
+
+CtrlStatus ctrl_host_copy(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count) {
+    return on_tiles(site, "Ctrl_HostCopy", ctrl, tiles, count, issue_host_copy);
 }
 
 CtrlStatus ctrl_wait_tiles(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count) {

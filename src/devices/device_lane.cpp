@@ -158,7 +158,8 @@ void DeviceLane::enqueue_staged(Step &step) {
     backend::Rect pack = rect, unpack = rect;
     pack.to = unpack.from = {0, rect.width};
     if (request.target->device) {
-        copy_rect(workers_, step.staged.address, request.source->address, pack);
+        copy_rect(workers_, step.staged.address, request.source->address, pack,
+                  {.target_unused_by_cores = true});
         lane_->upload(*request.target->buffer, step.staged.address, unpack);
     } else {
         lane_->download(step.staged.address, *request.source->buffer, pack);
@@ -195,7 +196,8 @@ void DeviceLane::retire_step(bool was_brief) {
     try {
         device_.check_alive();
         if (step.unpack)
-            copy_rect(workers_, request.target->address, step.staged.address, *step.unpack);
+            copy_rect(workers_, request.target->address, step.staged.address, *step.unpack,
+                      {.device_writes_source = true});
     } catch (...) {
         device_.lose();
         if (step.ends_request)

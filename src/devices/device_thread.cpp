@@ -15,6 +15,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration spin_time = 200us;
+constexpr Duration shortest_sleep = 20us;
+
+// While commands take this long, a core does more good as a worker's than spinning here.
+constexpr Duration long_wait = 500us;
 
 // How long commands are enqueued before their batches are sent and the fences are polled.
 constexpr Duration enqueue_time = 30us;
@@ -102,19 +106,29 @@ void DeviceThread::serve(WorkerPool &workers) {
     prctl(PR_SET_TIMERSLACK, 1000); // the default would add 50 µs to every sleep
     // A device that computes on the host's cores needs the one that spinning would take.
     const Duration spin = device_.info.shares_host_memory ? spin_time / 4 : spin_time;
-    workers.lend_core();
+    bool borrowing = false;
+    const auto borrow_core = [&](bool wanted) {
+        if (std::exchange(borrowing, wanted) != wanted)
+            wanted ? workers.lend_core() : workers.return_core();
+    };
+    Duration longest{}; // of the recent waits for the device
     for (auto progressed = Clock::now();;) {
-        if (advance()) {
-            progressed = Clock::now();
-        } else if (const Duration waited = Clock::now() - progressed; waited < spin) {
+        const bool advanced = advance();
+        const Clock::time_point now = Clock::now();
+        const Duration waited = now - progressed;
+        if (advanced) {
+            longest = std::max(waited, longest - longest / 8);
+            progressed = now;
+            borrow_core(longest < long_wait);
+        } else if (waited < (borrowing ? spin : shortest_sleep)) {
             std::this_thread::yield();
         } else if (std::ranges::none_of(lanes_, &DeviceLane::busy)) {
-            workers.return_core();
+            borrow_core(false);
             inbox_.wait(0ns);
-            workers.lend_core();
+            progressed = Clock::now();
         } else {
             // The delay that sleeping adds stays a small share of the command's time.
-            inbox_.wait(0ns, std::clamp<Duration>(waited / 32, 20us, 1ms));
+            inbox_.wait(0ns, std::clamp<Duration>(waited / 32, shortest_sleep, 1ms));
         }
     }
 }

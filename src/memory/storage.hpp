@@ -20,6 +20,8 @@ class Storage {
 
     [[nodiscard]] bool wrapped() const { return !cache_; }
 
+    [[nodiscard]] bool has_device_image() const { return places_.size() > 1; }
+
     // The host image whose address the user's handles hold.
     [[nodiscard]] Image &home() const { return *home_; }
     [[nodiscard]] Image &host_image() const { return *places_.front().current; }

@@ -47,15 +47,15 @@ bool Request::admit_with_poison() {
 
     FailurePtr cause;
     for_each_tile([&](CtrlRole role, Poison &poison, const Box &region) {
-        if (!cause && role < CTRL_ROLE_REDUCE_SUM)
+        if (!cause && !routine->replaces(role))
             cause = poison.find(region);
     });
     if (cause) {
         drop(cause);
         return false;
     }
-    for_each_tile([](CtrlRole role, Poison &poison, const Box &region) {
-        if (role >= CTRL_ROLE_REDUCE_SUM)
+    for_each_tile([&](CtrlRole role, Poison &poison, const Box &region) {
+        if (routine->replaces(role))
             poison.set(region, nullptr);
     });
     return true;

@@ -17,7 +17,12 @@ class Call {
                fetch_missing(operand, image, may_rename);
     }
 
-    // The same for the image whose address the user knows.
+    // For an operand that is about to be overwritten: true if it renamed the image.
+    bool replace(const Operand &operand, Image &image) {
+        return !operand.part && &rename_if_busy(image) != &image;
+    }
+
+    // Fetches into the image whose address the user knows.
     void fetch_home(const Operand &operand);
 
     // Records that a request uses the operand: its guard closes, and a wrap is noted for the sync.

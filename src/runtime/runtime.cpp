@@ -16,7 +16,8 @@ void run_request(Request &request) {
     switch (request.kind) {
     case Request::Kind::task:
         if (!request.routine->kernel) {
-            runtime.workers.unbind_caller();
+            if (request.routine->implementation.kind == CTRL_KIND_CPULIB)
+                runtime.workers.unbind_caller();
             request.call(nullptr);
         } else if (!request.idle) {
             runtime.registry.cpu().direct_lane().launch(*request.routine->kernel, request.launch());

@@ -97,9 +97,11 @@ Request &Task::record(const Ctrl_Thread &threads) {
     const bool may_rename = !device_.thread() || device_.memory != host_memory;
     bool any_reduction = false;
     for (const TaskOperand &operand : operands_) {
-        if (reduces(operand.parameter))
-            any_reduction = true;
-        else if (call_.fetch(operand, *operand.image, may_rename))
+        any_reduction |= reduces(operand.parameter);
+        const bool renamed = routine_.replaces(operand.parameter.role)
+                                 ? routine_.fills_outputs && call_.replace(operand, *operand.image)
+                                 : call_.fetch(operand, *operand.image, may_rename);
+        if (renamed)
             for (TaskOperand &each : operands_)
                 bind(each);
     }
@@ -210,6 +212,14 @@ void issue_together(Runtime &runtime, Controller &controller, CtrlSite site,
     Task task(call, joint.prototype(), joint.routine(), device, gathered.arguments());
     task.check_apart(joint);
     launch(call, task, joint.routine(), Ctrl_Threads(1));
+}
+
+void issue_on_workers(Call &call, const CtrlPrototype &prototype, const Routine &routine,
+                      const void *arguments) {
+    Task task(call, prototype, routine, call.runtime.registry.cpu(), arguments);
+    Request *request = nullptr;
+    commit([&] { request = &task.record(Ctrl_Threads(1)); });
+    start(call, *request, call.runtime.workers, true, [&] { run_on_host(*request); });
 }
 
 void wait_for_launches(Runtime &runtime, Controller &controller, CtrlSite site,

@@ -1,7 +1,7 @@
 // Issuing kernels and host tasks.
 #pragma once
 
-#include "runtime/runtime.hpp"
+#include "runtime/call.hpp"
 
 #include <functional>
 
@@ -17,6 +17,10 @@ void issue_together(Runtime &runtime, Controller &controller, CtrlSite site,
 // Waits for those of the controller's requests that are wanted. That stops an endless one.
 void wait_for_launches(Runtime &runtime, Controller &controller, CtrlSite site,
                        const std::function<bool(const Request &)> &wanted);
+
+// One of the runtime's own routines.
+void issue_on_workers(Call &call, const CtrlPrototype &prototype, const Routine &routine,
+                      const void *arguments);
 
 void issue_host_task(Runtime &runtime, Controller &controller, CtrlSite site, int lane,
                      const CtrlPrototype &prototype, const void *arguments);

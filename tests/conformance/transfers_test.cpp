@@ -57,6 +57,35 @@ TEST_P(Transfers, DiscardZeroesItsRegionAfterEarlierReaders) {
     EXPECT_EQ(values(after), (Values{1, 0, 3, 0, 5}));
 }
 
+TEST_P(Transfers, HostCopyTakesStridedViewsAndOtherShapes) {
+    const Tile grid = make(hitNewShapeSize(3, 4));
+    const Tile corners = make(hitNewShapeSize(2, 2));
+    const Tile row = make(hitNewShapeSize(6), 50);
+    count_up(ctrl, grid, 1);
+    Ctrl_HostCopy(ctrl, corners, Ctrl_Select(uint32_t, grid, hitShape((0, 2, 2), (0, 3, 3))));
+    Ctrl_HostCopy(ctrl, Ctrl_Select(uint32_t, row, hitShape((1, 4))), corners);
+    EXPECT_EQ(values(row), (Values{50, 1, 4, 9, 12, 55}));
+    EXPECT_ERROR(Ctrl_HostCopy(ctrl, row, grid), CTRL_ERROR_INVALID, "6", "3 x 4");
+    EXPECT_ERROR(Ctrl_HostCopy(ctrl, row, row), CTRL_ERROR_INVALID, "overlaps");
+}
+
+// With one buffer each way, every copy and transfer finds its target still in use, and is renamed.
+TEST_P(Transfers, ALoopThroughOneBufferKeepsEveryFrame) {
+    constexpr int frames = 12, size = 100'003;
+    const Tile clip = make(hitNewShapeSize(frames * size), 1);
+    const Tile result = make(hitNewShapeSize(frames * size));
+    const Tile in = make(hitNewShapeSize(size)), out = make(hitNewShapeSize(size));
+    for (int frame = 0; frame < frames; frame++) {
+        const HitShape part = hitShape((frame * size, (frame + 1) * size - 1));
+        Ctrl_HostCopy(ctrl, in, Ctrl_Select(uint32_t, clip, part));
+        assign(ctrl, in, out);
+        Ctrl_HostCopy(ctrl, Ctrl_Select(uint32_t, result, part), out);
+    }
+    EXPECT_EQ(values(result), sequence(frames * size, 1));
+    for (const Tile &buffer : {in, out})
+        EXPECT_EQ(values(buffer), sequence(size, 1 + (frames - 1) * size));
+}
+
 class TrafficFixture : public Conformance {
   protected:
     // Elements uploaded, downloaded, and taken from peers.

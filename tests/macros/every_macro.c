@@ -93,6 +93,8 @@ static bool marks(PCtrl ctrl) {
     HitTile_bool flags = hitNewTile(bool, hitNewShapeSize(2, 2, 2, 2));
     Ctrl_Thread threads;
     Ctrl_ThreadInit(threads, 2, 3);
+    Ctrl_HostCopy(ctrl, Ctrl_Select(bool, flags, hitShape((0, 0), (0, 1), (0, 1), (0, 1))),
+                  Ctrl_Select(bool, flags, hitShape((1, 1), (0, 1), (0, 1), (0, 1))));
     Ctrl_Discard(ctrl, bytes, flags);
     Ctrl_Launch(ctrl, mark, threads, bytes);
     Ctrl_Launch(ctrl, idle, Ctrl_Threads(1, 1, 1));

@@ -314,7 +314,13 @@ class Program {
 
         const std::string what = from.name + " to " + to.name;
         const bool replaces = one_in(3);
-        if (replaces) {
+        const bool copies =
+            replaces && from.window.extents == to.window.extents && from.model != to.model;
+        if (copies) {
+            note("host copy " + what);
+            check(Ctrl_HostCopy(ctrl(), to.tile, from.tile));
+            to.set(to.poison, 0);
+        } else if (replaces) {
             note("assign " + what);
             check(assign(ctrl(), from.tile, to.tile, space));
         } else if (one_in(4)) {

@@ -1,7 +1,6 @@
 #include "hotspot.hpp"
 #include "model.hpp"
 
-#include <kernels/copy.h>
 #include <kernels/hotspot.h>
 
 void bench::Hotspot::run(int64_t steps, int64_t snapshot_every,
@@ -12,7 +11,7 @@ void bench::Hotspot::run(int64_t steps, int64_t snapshot_every,
                     temp, next);
         std::swap(temp, next);
         if (snapshot_every && step % snapshot_every == 0) {
-            Ctrl_Launch(ctrl.host, copy_floats, Ctrl_Threads(rows), cols, temp, snapshot);
+            Ctrl_HostCopy(ctrl.host, snapshot, temp);
             if (on_snapshot)
                 on_snapshot(snapshot);
         }

@@ -1,7 +1,6 @@
 #include "passes.hpp"
 #include "model.hpp"
 
-#include <kernels/copy.h>
 #include <kernels/hotspot_pass.h>
 
 #include <string_view>
@@ -25,7 +24,7 @@ void run_in_passes(Hotspot &hotspot, int64_t steps, int64_t snapshot_every,
         std::swap(temp, next);
         done += pass;
         if (done % period == 0) {
-            Ctrl_Launch(ctrl.host, copy_floats, Ctrl_Threads(rows), cols, temp, snapshot);
+            Ctrl_HostCopy(ctrl.host, snapshot, temp);
             if (on_snapshot)
                 on_snapshot(snapshot);
         }

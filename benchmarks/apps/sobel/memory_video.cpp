@@ -1,7 +1,5 @@
 #include "memory_video.hpp"
 
-#include <kernels/copy.h>
-
 namespace bench {
 
 MemoryVideo::MemoryVideo(PCtrl host, std::span<uint8_t> clip)
@@ -19,8 +17,7 @@ FrameSource MemoryVideo::source(int64_t frames) const {
             return false;
         frames--;
         for (const Plane &plane : frame.planes)
-            Ctrl_Launch(host_, copy_bytes, Ctrl_Threads(plane.rows), plane.cols,
-                        take(position, plane), plane.in);
+            Ctrl_HostCopy(host_, plane.in, take(position, plane));
         return true;
     };
 }
@@ -28,8 +25,7 @@ FrameSource MemoryVideo::source(int64_t frames) const {
 FrameSink MemoryVideo::sink() const {
     return [this, position = int64_t{0}](const Frame &frame) mutable {
         for (const Plane &plane : frame.planes)
-            Ctrl_Launch(host_, copy_bytes, Ctrl_Threads(plane.rows), plane.cols, plane.out,
-                        take(position, plane));
+            Ctrl_HostCopy(host_, take(position, plane), plane.out);
     };
 }
 
