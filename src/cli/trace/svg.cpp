@@ -193,13 +193,14 @@ void Drawing::draw_labelled(const Bar &bar, int y) {
     const Paint &paint = palette_.paints()[bar.paint];
     const double x = x_of(bar.begin), length = x_of(bar.end) - x;
     const Slice *slice = bar.slice == none ? nullptr : &timeline_.slices[bar.slice];
+    const std::string source = slice ? timeline_.texts[slice->source] : "";
     const bool named = slice && slice->category != Category::compile;
     const std::string &name = named ? timeline_.texts[slice->name] : paint.label;
     add(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" rx="2" fill="{}"><title>{}, {} {}</title></rect>)",
         x, y, length - 0.6, bar_height, paint.fill, xml(name), time_text(bar.length()),
-        slice ? xml(timeline_.texts[slice->source]) : "");
+        xml(source.substr(source.rfind('/') + 1)));
     const auto room = static_cast<std::size_t>((length - 4) / letter_width);
-    if (room >= std::min<std::size_t>(width_of(name), 6))
+    if (room >= std::min<std::size_t>(width_of(name), 12))
         add(R"(<text x="{:.1f}" y="{}" text-anchor="middle" font-size="11"{}>{}</text>)",
             x + length / 2, y + 14, paint.dark_text ? "" : R"( fill="#fff")", xml(name, room));
 }
