@@ -34,4 +34,8 @@ print_intel_emulator_settings() {
         [[ ! -e $driver ]] || ln --symbolic --force "$driver" "$intel_emulator/vendors/"
     done
     printf 'export OCL_ICD_VENDORS=%q\n' "$intel_emulator/vendors"
+    # On a CPU that it does not know, such as AMD's, its compiler aborts on floor() of a double.
+    if grep --quiet --word-regexp avx2 /proc/cpuinfo; then
+        echo 'export CL_CONFIG_CPU_TARGET_ARCH=core-avx2'
+    fi
 }

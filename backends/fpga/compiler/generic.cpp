@@ -3,6 +3,7 @@
 #include "fpga/compiler/entry.hpp"
 #include "fpga/format/error.hpp"
 #include "fpga/format/signature.hpp"
+#include "opencl/c_library.hpp"
 #include "opencl/translation.hpp"
 
 #include <algorithm>
@@ -76,9 +77,9 @@ std::pair<std::string, std::string> renaming(std::string_view declarations, std:
         if (token.text.starts_with("HitTile_"))
             names.insert({token.text, "K" + token.text, "CtrlElement_" + token.text});
 
-    std::string begin, end;
+    std::string begin = "#undef CTRL_DEVICE_PARAMETERS\n", end;
     for (const std::string &name : names) {
-        if (name.starts_with("CTRL_"))
+        if (name.starts_with("CTRL_") || name.starts_with(opencl::library_prefix))
             continue;
         begin += fmt::format("#define {0} {0}_ctrl{1}\n", name, number);
         end += fmt::format("#undef {}\n", name);
@@ -119,7 +120,10 @@ void add_kernel(Design &design, const GenericKernel &kernel, const Tuning &tunin
 } // namespace
 
 Design design_generic(std::span<const GenericKernel> kernels, const Tuning &tuning) {
-    Design design{source_head(tuning, false), {}};
+    // What is left of the host's guard in hit() would fill the log.
+    Design design{source_head(tuning, false) +
+                      "#pragma clang diagnostic ignored \"-Wconstant-logical-operand\"\n",
+                  {}};
     for (const GenericKernel &kernel : kernels) {
         const CtrlSite site = kernel.implementation->site;
         within(fmt::format("{}:{}: kernel '{}'", site.file, site.line, kernel.prototype->name),

@@ -1,6 +1,7 @@
-// The emulator's binaries hold code for the CPU that built them.
+// The emulator's binaries hold code for the CPU that built them, or for the one that was chosen.
 #pragma once
 
+#include <cstdlib>
 #include <fstream>
 #include <string>
 
@@ -12,7 +13,8 @@ inline std::string host_cpu() {
     std::string line;
     while (std::getline(file, line) && !line.starts_with("flags")) {
     }
-    return line;
+    const char *chosen = std::getenv("CL_CONFIG_CPU_TARGET_ARCH");
+    return line + (chosen ? chosen : "");
 }
 
 } // namespace ctrl::fpga

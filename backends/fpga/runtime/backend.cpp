@@ -54,6 +54,9 @@ class Backend final : public backend::Backend {
             backend::DeviceInfo &info = found.info;
             info.kinds = {CTRL_KIND_FPGA, CTRL_KIND_GENERIC};
             info.compute_lanes = 4;
+            // The emulator claims all of the host's memory, but gives a buffer less.
+            if (found.family == opencl::Family::intel_fpga_emulator)
+                info.memory = opencl::query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(found.device);
             if (vendor_of(found) == Vendor::intel)
                 info.endless_lanes = 4;
             else

@@ -166,12 +166,13 @@ Run Kernel::plan(const backend::Launch &launch, const Program *loaded) {
 
     Run run;
     run.program = best->program;
-    runs_++;
+    run.endless = endless;
+    const cl_uint number = ++run.program->runs;
     for (const Part &part : parts_)
         if (const backend::Launch own = launch_of(part, launch);
             !has_nothing_to_do(*part.member.prototype, own.threads))
             run.invocations.push_back(
-                variant_in(part, *run.program).invoke(*part.member.prototype, own, runs_));
+                variant_in(part, *run.program).invoke(*part.member.prototype, own, number));
     run.program->prepare();
     return run;
 }

@@ -11,6 +11,7 @@ namespace ctrl::fpga {
 // A launch whose variants have been chosen. They are all of one program.
 struct Run {
     Program *program = nullptr;
+    bool endless = false; // otherwise its endless kernels end when the finite ones have
     boost::container::small_vector<Invocation, 1> invocations;
 };
 
@@ -47,7 +48,6 @@ class Kernel final : public backend::Kernel {
     const Pins &pins_;
     const bool joint_;
     std::vector<Part> parts_;
-    cl_uint runs_ = 0;
 };
 
 } // namespace ctrl::fpga

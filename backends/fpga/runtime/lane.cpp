@@ -104,12 +104,17 @@ bool Lane::issue(const Run &run) {
             board_.enqueue(invocation, queue_);
         return true;
     }
-    ends_with_finite_ = !std::ranges::all_of(run.invocations, is_endless);
+    ends_with_finite_ = !run.endless;
     for (const Invocation &invocation : run.invocations) {
-        Queue &queue = side_queue(apart_.size() + 1);
-        board_.enqueue(invocation, queue);
-        queue.fence();
-        apart_.push_back({invocation.record, invocation.run, &queue});
+        try {
+            Queue &queue = side_queue(apart_.size() + 1);
+            board_.enqueue(invocation, queue);
+            queue.fence();
+            apart_.push_back({invocation.record, invocation.run, &queue});
+        } catch (const Error &error) {
+            // Those that have started would wait for this one for ever.
+            throw Error(runs_apart() ? CTRL_ERROR_DEVICE_LOST : error.status(), error.what());
+        }
     }
     return true;
 }
@@ -141,18 +146,19 @@ void Lane::watch_apart() {
         return;
     if (ends_with_finite_)
         stop();
-    if (!stopping_since_ || !stoppers.drained())
+    if (!stopping_since_)
         return;
+    const bool resend = stoppers.drained();
     for (const Apart &one : apart_) {
         if (ended(one))
             continue;
         if (Clock::now() - *stopping_since_ > longest_stop)
             fail(CTRL_ERROR_DEVICE_LOST,
                  "the ENDLESS kernel '{}' has not stopped in {} s: it must call ctrl_running in "
-                 "every "
-                 "loop, and wait only in its own ctrl_receive and ctrl_send",
+                 "every loop, and wait only in its own ctrl_receive and ctrl_send",
                  one.record->name, longest_stop.count());
-        board_.enqueue_stop(*one.record, one.run, stoppers);
+        if (resend)
+            board_.enqueue_stop(*one.record, one.run, stoppers);
     }
     stoppers.fence();
 }

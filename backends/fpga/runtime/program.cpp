@@ -28,7 +28,11 @@ void Program::load() {
     const std::lock_guard lock(mutex_);
     if (program_())
         return;
-    within(name, [&] {
+    const bool for_a_cpu = binary.image.emulation && binary.image.vendor == Vendor::intel;
+    const char *hint = for_a_cpu ? ", which must have been built on this kind of CPU and with this "
+                                   "CL_CONFIG_CPU_TARGET_ARCH"
+                                 : "";
+    within(name + hint, [&] {
         cl::Program program = opencl::load(context_, binary.vendor_bytes());
         std::map<std::string, cl::Kernel> kernels;
         if (binary.manifest && binary.image.vendor == Vendor::intel)

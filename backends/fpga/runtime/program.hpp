@@ -27,6 +27,7 @@ class Program {
 
     const std::string name;
     const Binary binary;
+    cl_uint runs = 0; // numbers them, for stopping endless kernels
 
   private:
     const opencl::Context &context_;

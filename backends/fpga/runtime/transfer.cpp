@@ -88,12 +88,31 @@ bool Transfer::advance(Queue &queue) {
     return row_ == rect_.rows;
 }
 
+// Zeros are uploaded, never filled in: XRT reads a fill's pattern after the call has returned, and
+// Intel's runtime uploads them itself.
 void zero(Queue &queue, Buffer &buffer, const backend::Rect &rect) {
+    // Never written. It is not const, which would put it in the plugin's file.
+    alignas(dma_alignment) static std::byte zeros[piece_bytes];
     std::byte *home = buffer.at_home();
-    if (!home)
-        return queue.commands().zero(buffer, rect);
-    for (std::size_t row = 0; row < rect.rows; row++)
-        std::memset(home + rect.to.offset + row * rect.to.pitch, 0, rect.width);
+    const std::size_t batch = home || rect.width >= least_dma_bytes ? 1 : piece_bytes / rect.width;
+    for (std::size_t row = 0; row < rect.rows; row += batch) {
+        const std::size_t start = rect.to.offset + row * rect.to.pitch, end = start + rect.width;
+        if (home) {
+            std::memset(home + start, 0, rect.width);
+        } else if (batch > 1) {
+            queue.commands().upload(buffer, zeros,
+                                    {rect.width,
+                                     std::min(batch, rect.rows - row),
+                                     {0, rect.width},
+                                     {start, rect.to.pitch}});
+        } else {
+            for (std::size_t at = start, bytes = 0; at < end; at += bytes) {
+                bytes =
+                    at % dma_alignment != 0 ? -at % dma_alignment : std::min(end - at, piece_bytes);
+                queue.commands().upload(buffer, zeros, {bytes, 1, {0, bytes}, {at, bytes}});
+            }
+        }
+    }
 }
 
 } // namespace ctrl::fpga

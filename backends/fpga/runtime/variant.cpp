@@ -93,14 +93,13 @@ std::string objection_to_tile(const Variant &variant, const TileArgument &argume
     const char *name = argument.parameter.name;
     const CtrlView &view = argument.tile.view;
     if (variant.native) {
-        const std::size_t alignment =
-            variant.program->binary.image.vendor == Vendor::amd ? 4096 : 1024;
-        if (argument.elements() > 0 &&
-            (view.last + 1 != argument.elements() || argument.byte_offset % alignment != 0))
+        // XRT refuses a sub-buffer of a buffer whose bank an argument has chosen.
+        const bool amd = variant.program->binary.image.vendor == Vendor::amd;
+        const bool placed = amd ? argument.byte_offset == 0 : argument.byte_offset % 1024 == 0;
+        if (argument.elements() > 0 && (view.last + 1 != argument.elements() || !placed))
             return fmt::format(
-                "a plain pointer needs the view '{}' to be contiguous, and to begin at "
-                "a multiple of {} bytes",
-                name, alignment);
+                "a plain pointer needs the view '{}' to be contiguous, and to begin {}", name,
+                amd ? "where its tile does" : "at a multiple of 1024 bytes");
         return {};
     }
     if (variant.record.dense && view.stride[3] != 1 && view.card[view.rank - 1] > 1)
