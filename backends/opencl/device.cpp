@@ -55,10 +55,10 @@ std::unique_ptr<backend::Buffer> Device::allocate(std::size_t bytes) {
     return std::make_unique<Buffer>(std::move(memory));
 }
 
-// OpenCL has no way to pin memory for transfers, and no buffer of 0 bytes.
+// OpenCL has no buffer of 0 bytes.
 std::unique_ptr<backend::Buffer> Device::pin(std::byte *host, std::size_t bytes) {
     if (memory_ == Memory::own)
-        return {};
+        return pin_in_place(context_, allocations_, host, bytes);
     return std::make_unique<Buffer>(
         bytes == 0 ? cl::Buffer()
                    : context_.make_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, host),

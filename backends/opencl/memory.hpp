@@ -35,4 +35,9 @@ class Buffer : public backend::Buffer {
 // Host memory that the driver has pinned. Its address is a multiple of 4096.
 std::unique_ptr<backend::Buffer> allocate_pinned(const Context &context, std::size_t bytes);
 
+// Pins the caller's memory for transfers, or returns null. `queue` belongs to no lane. The result
+// may be destroyed on any thread, and after the device.
+std::unique_ptr<backend::Buffer> pin_in_place(const Context &context, const cl::CommandQueue &queue,
+                                              std::byte *host, std::size_t bytes);
+
 } // namespace ctrl::opencl
