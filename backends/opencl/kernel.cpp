@@ -3,6 +3,8 @@
 #include "opencl/device/words.h"
 #include "opencl/program.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 
 namespace ctrl::opencl {
@@ -62,7 +64,8 @@ const cl::Buffer &Scratch::reserve(std::size_t bytes) {
 
 Kernel::Kernel(const Context &context, const CtrlPrototype &prototype,
                const CtrlImplementation &implementation)
-    : context_(context), source_(prototype, implementation, limits_of(context.device())),
+    : context_(context), site_(implementation.site),
+      source_(prototype, implementation, limits_of(context.device())),
       options_(options_for(context.device())),
       on_cpu_(query<CL_DEVICE_TYPE>(context.device()) & CL_DEVICE_TYPE_CPU),
       words_(source_.words()) {
@@ -75,12 +78,25 @@ common::Geometry Kernel::geometry_for(const Ctrl_Thread &space) const {
     return {space, source_.fixed_group(), source_.spans(), threads_};
 }
 
+// Some compilers ignore #line, so their log names no place of the user's.
+cl::Program Kernel::program_for(const common::Variant &variant, bool bounded) const {
+    try {
+        return build(context_, source_.text(variant, bounded), options_);
+    } catch (const backend::Error &error) {
+        if (error.status() != CTRL_ERROR_COMPILE)
+            throw;
+        throw backend::Error(CTRL_ERROR_COMPILE,
+                             fmt::format("{}:{}: the kernel does not compile:\n{}", site_.file,
+                                         site_.line, error.what()));
+    }
+}
+
 Kernel::Compiled &Kernel::compiled(common::Variant variant, bool bounded) {
     // A CPU's driver runs a group's threads as a parallel loop, and gains nothing by `restrict`.
     variant.distinct &= !on_cpu_;
     Compiled &slot = variants_[variant.index()][bounded];
     if (!slot.main()) {
-        const cl::Program program = build(context_, source_.text(variant, bounded), options_);
+        const cl::Program program = program_for(variant, bounded);
         Compiled made;
         made.main = make<cl::Kernel>("find the kernel", program, source_.main_name().c_str());
         made.main_threads = group_threads(made.main, context_.device());

@@ -39,6 +39,7 @@ class Kernel final : public backend::Kernel {
     };
 
     [[nodiscard]] common::Geometry geometry_for(const Ctrl_Thread &space) const;
+    [[nodiscard]] cl::Program program_for(const common::Variant &variant, bool bounded) const;
     Compiled &compiled(common::Variant variant, bool bounded);
     void describe_parameters(const backend::Launch &launch, bool bounded,
                              const cl::Buffer &scratch);
@@ -46,6 +47,7 @@ class Kernel final : public backend::Kernel {
                  QueueLane &lane);
 
     const Context &context_;
+    CtrlSite site_;
     KernelSource source_;
     std::string options_;
     bool on_cpu_;
