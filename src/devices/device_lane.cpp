@@ -139,8 +139,11 @@ bool DeviceLane::needs_staging(const Request &request) {
     HostBlock &block = *(request.source->device ? request.target : request.source)->block;
     if (block.pin_for_transfer(device_.driver(), geometry.bytes_of(request.box), geometry.bytes()))
         return false;
-    if (!ring_)
-        ring_.emplace(device_.driver().allocate_staging(StagingRing::capacity));
+    const bool small = geometry.bytes_of(request.box) <= StagingRing::small_piece;
+    std::optional<StagingRing> &ring = small ? small_ring_ : large_ring_;
+    if (!ring)
+        ring.emplace(device_.driver(), small ? StagingRing::small_piece : StagingRing::large_piece);
+    ring_ = &*ring;
     return ring_->needed();
 }
 
@@ -151,7 +154,7 @@ void DeviceLane::enqueue_staged(Step &step) {
     if (!ring_->has_room())
         return;
     const Request &request = *step.request;
-    const backend::Rect rect = staging_->next(StagingRing::largest_piece).value();
+    const backend::Rect rect = staging_->next(ring_->largest_piece).value();
     step.ends_request = staging_->done();
     step.staged = ring_->take(rect.width * rect.rows);
 
@@ -203,8 +206,7 @@ void DeviceLane::retire_step(bool was_brief) {
         if (step.ends_request)
             fail(step);
     }
-    if (step.staged.address)
-        ring_->give_back(step.staged);
+    step.staged.give_back();
 
     // A library call is never batched: the lane does not see its commands.
     if (request.kind == Request::Kind::task && request.routine->kernel && !step.failed &&

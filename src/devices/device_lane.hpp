@@ -74,7 +74,8 @@ class DeviceLane final : public Executor {
     Batch open_;
     Clock::time_point last_retired_;
 
-    std::optional<StagingRing> ring_;
+    std::optional<StagingRing> small_ring_, large_ring_; // made on first need
+    StagingRing *ring_ = nullptr;                        // that of the first waiting request
     std::optional<RectCursor> staging_; // how far the first waiting request has been staged
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/registry.hpp"
+#include "host/store_tuner.hpp"
 #include "runtime/controller.hpp"
 #include "trace/hooks.hpp"
 
@@ -30,6 +31,7 @@ class Runtime {
     WorkerPool workers;
     Registry registry;
     HostCache host_cache;
+    StoreTuner store_tuner;
 
     // Program order is the order in which calls take this lock. It is held only while a call
     // updates the graph, never while it waits, and the runtime's own threads never take it.

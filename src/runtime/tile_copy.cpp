@@ -28,8 +28,13 @@ void run(const void *block, const CtrlBlock *) {
     const CtrlView &from = arguments.from.view, &to = arguments.to.view;
     const std::size_t size = arguments.element_size;
     const auto copy = [&](const backend::Rect &rect) {
-        copy_rect(Runtime::get().workers, static_cast<std::byte *>(arguments.to.data),
-                  static_cast<const std::byte *>(arguments.from.data), rect, arguments.hints);
+        Runtime &runtime = Runtime::get();
+        runtime.store_tuner.run(rect.width * rect.rows, [&](bool past_caches) {
+            CopyHints hints = arguments.hints;
+            hints.target_unused_by_cores |= past_caches;
+            copy_rect(runtime.workers, static_cast<std::byte *>(arguments.to.data),
+                      static_cast<const std::byte *>(arguments.from.data), rect, hints);
+        });
     };
     if (elements(to) == 0)
         return;
