@@ -19,9 +19,12 @@ class StoreTuner {
             return copy(false);
         const bool best = rates_[true] > rates_[false];
         const unsigned count = count_++;
-        const bool way = best != (count % (count < trial_period ? 4 : trial_period) == 1);
+        const bool way = best != (count % (count < 32 ? 8 : trial_period) / 2 == 1);
         const Clock::time_point start = Clock::now();
         copy(way);
+        // The first copy after a change of way finds the caches as the other way left them.
+        if (last_way_.exchange(way) != way)
+            return;
         const float rate =
             static_cast<float>(bytes) / static_cast<float>((Clock::now() - start).count());
         const float old = rates_[way];
@@ -30,10 +33,11 @@ class StoreTuner {
 
   private:
     static constexpr std::size_t smallest_tuned = std::size_t{8} << 20;
-    static constexpr unsigned trial_period = 32;
+    static constexpr unsigned trial_period = 128;
 
     std::array<std::atomic<float>, 2> rates_{};
     std::atomic<unsigned> count_{0};
+    std::atomic<bool> last_way_{true};
 };
 
 } // namespace ctrl

@@ -6,6 +6,9 @@
 namespace ctrl {
 namespace {
 
+// A copy within a device takes a few microseconds up to this size.
+constexpr std::size_t largest_fork = std::size_t{16} << 20;
+
 // The host if it holds the data. Otherwise a live device, and best one that `target` reaches.
 Image &choose_source(Storage &storage, MemorySet holders, const Image &target) {
     Image *best = nullptr;
@@ -38,6 +41,25 @@ Image &Call::rename_if_busy(Image &image) {
     if (runtime.found.distinct().empty())
         return image;
     return image.storage.rename(image, image.device ? *image.device : runtime.registry.cpu());
+}
+
+bool Call::fork(Image &image) {
+    const Geometry &geometry = image.storage.geometry;
+    if (geometry.bytes() > largest_fork)
+        return false;
+    runtime.found.restart(nullptr);
+    image.tracker.conflicts(geometry.whole(), true, runtime.found);
+    const auto copies_out = [&](const Node *node) {
+        const auto &request = static_cast<const Request &>(*node);
+        return request.kind == Request::Kind::copy && request.source == &image;
+    };
+    if (std::ranges::none_of(runtime.found.distinct(), copies_out) ||
+        !image.device->reaches(*image.device))
+        return false;
+    Image &twin = image.storage.rename(image, *image.device);
+    if (&twin != &image)
+        copy(geometry.whole(), image, twin);
+    return &twin != &image;
 }
 
 void Call::fetch_home(const Operand &operand) {
@@ -78,7 +100,7 @@ void Call::copy(const Box &box, Image &from, Image &to) {
     from.tracker.access(box, whole, false, request.ticket(), runtime.found);
     to.tracker.access(box, whole, true, request.ticket(), runtime.found);
     if (from.memory == to.memory)
-        return submit(request, runtime.workers);
+        return submit(request, to.device ? to.device->thread()->upload_lane() : runtime.workers);
     storage.coherence.fetched(to.memory, box);
 
     const std::size_t bytes = storage.geometry.bytes_of(box);

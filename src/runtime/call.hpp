@@ -22,6 +22,13 @@ class Call {
         return !operand.part && &rename_if_busy(image) != &image;
     }
 
+    // For a fetched operand that a device is about to write. If the image is still being copied
+    // out, the device goes on in a copy of it, and the result is true.
+    bool copy_on_write(const Operand &operand, Image &image) {
+        return image.device && !operand.part &&
+               !operand.storage().coherence.settled(image.memory, true) && fork(image);
+    }
+
     // Fetches into the image whose address the user knows.
     void fetch_home(const Operand &operand);
 
@@ -54,6 +61,7 @@ class Call {
   private:
     bool fetch_missing(const Operand &operand, Image &current, bool may_rename);
     Image &rename_if_busy(Image &image);
+    bool fork(Image &image);
     void copy(const Box &box, Image &from, Image &to);
     void zero(const Box &box, Image &image);
 };

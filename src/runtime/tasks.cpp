@@ -34,6 +34,7 @@ class Task {
     void resolve();
     void resolve(const CtrlParameter &parameter);
     void bind(TaskOperand &operand);
+    bool prepare(const TaskOperand &operand);
     [[nodiscard]] bool distinct() const;
 
     Call &call_;
@@ -92,16 +93,22 @@ void Task::check_apart(const JointKernel &joint) const {
                       b->parameter.name, a->parameter.name);
 }
 
-Request &Task::record(const Ctrl_Thread &threads) {
+// Brings the operand's data to its image. True if that renamed the image.
+bool Task::prepare(const TaskOperand &operand) {
+    Image &image = *operand.image;
+    if (routine_.replaces(operand.parameter.role))
+        return routine_.fills_outputs && call_.replace(operand, image);
     // A device that works in the host's memory would have to pin the twin, which can fail.
     const bool may_rename = !device_.thread() || device_.memory != host_memory;
+    return call_.fetch(operand, image, may_rename) ||
+           (operand.write && call_.copy_on_write(operand, image));
+}
+
+Request &Task::record(const Ctrl_Thread &threads) {
     bool any_reduction = false;
     for (const TaskOperand &operand : operands_) {
         any_reduction |= reduces(operand.parameter);
-        const bool renamed = routine_.replaces(operand.parameter.role)
-                                 ? routine_.fills_outputs && call_.replace(operand, *operand.image)
-                                 : call_.fetch(operand, *operand.image, may_rename);
-        if (renamed)
+        if (prepare(operand))
             for (TaskOperand &each : operands_)
                 bind(each);
     }
