@@ -8,6 +8,8 @@
 #include <ctrl/kernel.h>
 #include <ctrl/library.h>
 
+#include <unistd.h>
+
 #include <cstdarg>
 #include <cstdio>
 
@@ -27,7 +29,12 @@ void *with_lane(const char *call, Use &&use) {
             raise(CTRL_ERROR_INVALID, "only a running library kernel may call it");
         if (scope->lane())
             return use(*scope->lane());
-        thread_local LaneResources of_thread(Runtime::get().registry.cpu().driver(), nullptr);
+        // Static destructors run on the main thread after its own objects have ended.
+        Runtime &runtime = Runtime::get();
+        thread_local const bool is_main = gettid() == getpid();
+        if (is_main)
+            return use(runtime.main_thread_resources);
+        thread_local LaneResources of_thread(runtime.registry.cpu().driver(), nullptr);
         return use(of_thread);
     } catch (...) {
         const Error error = error_of_call({}, call, nullptr);

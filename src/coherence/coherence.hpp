@@ -49,6 +49,7 @@ class Coherence {
 
     // What was missing has been, or will be, brought to `memory`.
     void fetched(MemoryId memory, const Box &box);
+    void fetched_everything(MemoryId memory) { everywhere_ |= only(memory); }
     void written(MemoryId memory, const Box &box) {
         if (!settled(memory, true))
             assign(box, {only(memory), false});

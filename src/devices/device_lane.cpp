@@ -92,7 +92,7 @@ void DeviceLane::enqueue_step(Step &step, bool brief) {
     Request &request = *step.request;
     if (staging_)
         return enqueue_staged(step);
-    if (!request.admit()) {
+    if (request.meet_poison()) {
         step.failed = true;
     } else if (request.kind == Request::Kind::task) {
         enqueue_task(request, brief);

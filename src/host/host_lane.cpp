@@ -29,8 +29,10 @@ void HostLane::run(Request &request) {
         failure_ = nullptr;
     }
     try {
-        if (request.admit())
+        if (FailurePtr cause = request.meet_poison(); !cause)
             request.call(nullptr);
+        else if (!errors_return()) // the process will end: its output should not have a hole
+            failure_ = std::move(cause);
     } catch (...) {
         failure_ = request.fail();
     }

@@ -19,6 +19,7 @@ constexpr Duration search_time = 200us;
 constexpr int polls_a_round = 16;
 // It yields only after this long, as in a loop of short jobs the next is about to come.
 constexpr Duration yield_after = 3us;
+constexpr int fair_chain = 32;
 constexpr int max_workers = 4096;
 
 int worker_count(const Topology &topology) {
@@ -104,6 +105,7 @@ void WorkerPool::wake_for_job(const Job &job, int except) {
 
 void WorkerPool::serve(Worker &self) {
     current_ = &self;
+    ignore_process_signals();
     topology_.unbind();
     for (auto worked = Clock::now(), now = worked;; now = Clock::now()) {
         bool any = run_ready(self);
@@ -135,7 +137,13 @@ bool WorkerPool::run_ready(Worker &self) {
     self.idle.store(false, std::memory_order_relaxed);
     wake_for_nodes(guard);
 
-    while (node) {
+    for (unsigned length = 1; node; length++) {
+        // Chains that are fed for ever must not keep other requests from their turn.
+        if (length % fair_chain == 0 && ready_count_.load(std::memory_order_relaxed) > 0) {
+            self.idle = true;
+            push(*node);
+            break;
+        }
         run_(*node);
         // Once a node has ended, the next that is issued is ready at once. This worker says that it
         // is idle before then, so that no other is woken for it.

@@ -13,6 +13,10 @@ Request &RequestPool::take() {
         spare_.push_back(&all_.emplace_back());
     Request &request = *spare_.back();
     spare_.pop_back();
+    // In a deep queue the next has long left this core's cache.
+    if (!spare_.empty())
+        for (std::size_t offset = 0; offset < sizeof(Request); offset += cache_line)
+            __builtin_prefetch(reinterpret_cast<const std::byte *>(spare_.back()) + offset, 1);
     request.reset(++serial_);
     return request;
 }

@@ -37,13 +37,13 @@ void Request::for_each_tile(Visit &&visit) {
     }
 }
 
-bool Request::admit_with_poison() {
+FailurePtr Request::follow_poison() {
     if (kind == Kind::copy)
         target->poison.copy(box, source->poison);
     if (kind == Kind::zero)
         target->poison.set(box, nullptr);
     if (kind != Kind::task)
-        return true;
+        return nullptr;
 
     FailurePtr cause;
     for_each_tile([&](CtrlRole role, Poison &poison, const Box &region) {
@@ -52,13 +52,13 @@ bool Request::admit_with_poison() {
     });
     if (cause) {
         drop(cause);
-        return false;
+        return cause;
     }
     for_each_tile([&](CtrlRole role, Poison &poison, const Box &region) {
         if (routine->replaces(role))
             poison.set(region, nullptr);
     });
-    return true;
+    return nullptr;
 }
 
 void Request::drop(const FailurePtr &failure) {
@@ -69,7 +69,7 @@ void Request::drop(const FailurePtr &failure) {
             if (role != CTRL_ROLE_IN)
                 poison.set(region, failure);
         });
-    else if (kind != Kind::release)
+    else if (kind == Kind::copy || kind == Kind::zero)
         target->poison.set(box, failure);
     log->note(failure, serial());
 }
@@ -100,6 +100,7 @@ std::string Request::describe() const {
     case Kind::zero:
         return fmt::format("the zeroing on {} of the tile made at {}", place_of(*target),
                            to_string(target->storage.site));
+    case Kind::join:
     case Kind::release:
         break;
     }

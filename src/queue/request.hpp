@@ -33,6 +33,7 @@ struct alignas(cache_line) Request : Node {
         task,    // runs `routine`
         copy,    // `box` from `source` to `target`
         zero,    // `box` of `target`
+        join,    // does nothing, and stands for its predecessors
         release, // destroys `doomed`
     };
 
@@ -72,8 +73,10 @@ struct alignas(cache_line) Request : Node {
     }
 
     // Called before the work, in dependency order. A copy or a zeroing passes on the poison of its
-    // source. A task that depends on poison is dropped, and then the result is false.
-    [[nodiscard]] bool admit() { return !Poison::anywhere() || admit_with_poison(); }
+    // source. A task that depends on poison is dropped, and then the result is the cause.
+    [[nodiscard]] FailurePtr meet_poison() {
+        return Poison::anywhere() ? follow_poison() : nullptr;
+    }
 
     // Poisons what the request writes, and tells its controller.
     void drop(const FailurePtr &failure);
@@ -95,7 +98,7 @@ struct alignas(cache_line) Request : Node {
         std::byte bytes[cache_line];
     };
 
-    bool admit_with_poison();
+    FailurePtr follow_poison();
     template <class Visit>
     void for_each_tile(Visit &&visit);
     [[nodiscard]] std::string describe() const;

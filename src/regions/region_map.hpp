@@ -53,6 +53,9 @@ class RegionMap {
             update(box, [&](Value &old) { old = value; });
     }
 
+    // How often a region has been split, which copies its value.
+    [[nodiscard]] std::size_t splits() const { return splits_; }
+
     // Joins what can be joined, and returns the number of regions left.
     std::size_t tidy() {
         const std::size_t regions = tidy_node(root_);
@@ -204,6 +207,7 @@ class RegionMap {
 
     // Moves what lies before `position` into a new interval, and returns that.
     auto cut(Intervals &intervals, typename Intervals::iterator it, std::int64_t position) {
+        splits_++;
         Interval &rest = it->second;
         const auto before = insert(intervals, it, position);
         before->second.begin = std::exchange(rest.begin, position);
@@ -233,6 +237,7 @@ class RegionMap {
             return false;
         for (const Range &other : subtract(std::exchange(strands[i].range, common), common)) {
             credit_--;
+            splits_++;
             strands.push_back({other, strands[i].node});
         }
         return true;
@@ -279,7 +284,8 @@ class RegionMap {
     Node root_;
     Extents extents_;
     std::vector<typename Intervals::node_type> spares_; // so that cutting seldom allocates
-    std::int64_t credit_ = minimum_credit;              // steps left until the next tidy
+    std::size_t splits_ = 0;
+    std::int64_t credit_ = minimum_credit; // steps left until the next tidy
 };
 
 } // namespace ctrl

@@ -30,9 +30,18 @@ Image &choose_source(Storage &storage, MemorySet holders, const Image &target) {
 
 } // namespace
 
-Call::Call(Runtime &of, Controller &through, CtrlSite at)
-    : runtime(of), controller(through), site(at), lock(of.issue_lock) {
-    controller.queue.make_room(lock);
+void Call::summarise(Image &image) {
+    const Box &whole = image.storage.geometry.whole();
+    const auto join = [&](bool readers_too, const Ticket &earlier) {
+        Request &request = begin_own(Request::Kind::join);
+        const Ticket ticket = request.ticket();
+        runtime.found.add(earlier);
+        image.tracker.conflicts(whole, readers_too, runtime.found);
+        submit(request, runtime.workers);
+        return ticket;
+    };
+    const Ticket after_writers = join(false, {});
+    image.tracker.summarise(whole, after_writers, join(true, after_writers));
 }
 
 Image &Call::rename_if_busy(Image &image) {
@@ -87,12 +96,16 @@ bool Call::fetch_missing(const Operand &operand, Image &current, bool may_rename
             copy(missing.box, source, image);
         }
     }
+    if (!operand.part)
+        storage.coherence.fetched_everything(image.memory);
     return &image != &current;
 }
 
 void Call::copy(const Box &box, Image &from, Image &to) {
     Storage &storage = to.storage;
     const bool whole = box == storage.geometry.whole();
+    relieve(from);
+    relieve(to);
     Request &request = begin(Request::Kind::copy);
     request.source = &from;
     request.target = &to;
@@ -114,6 +127,7 @@ void Call::copy(const Box &box, Image &from, Image &to) {
 }
 
 void Call::zero(const Box &box, Image &image) {
+    relieve(image);
     Request &request = begin(Request::Kind::zero);
     request.target = &image;
     request.box = box;
@@ -131,6 +145,13 @@ void Call::touch(const Operand &operand) {
 
 Request &Call::begin(Request::Kind kind) {
     Request &request = controller.queue.add(kind, site);
+    runtime.found.restart(&request);
+    return request;
+}
+
+Request &Call::begin_own(Request::Kind kind) {
+    runtime.own.queue.sweep_if_due();
+    Request &request = runtime.own.queue.add(kind, site);
     runtime.found.restart(&request);
     return request;
 }

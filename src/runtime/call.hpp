@@ -7,8 +7,17 @@ namespace ctrl {
 
 class Call {
   public:
-    // Takes the lock, once the controller's queue has room.
-    Call(Runtime &of, Controller &through, CtrlSite at);
+    Call(Runtime &of, Controller &through, CtrlSite at)
+        : runtime(of), controller(through), site(at), lock(of.issue_lock) {}
+
+    // For a call that could be repeated without end, before it looks at any tile.
+    void make_room() { controller.queue.make_room(lock); }
+
+    // Before a request on the image is begun, so that the cost of tracking it stays bounded.
+    void relieve(Image &image) {
+        if (image.tracker.crowded())
+            summarise(image);
+    }
 
     // Issues the copies and zeroings after which the memory of `image` holds the operand's region.
     // True if it renamed the image, which it does only if allowed.
@@ -37,6 +46,8 @@ class Call {
 
     // A request in the controller's queue. Its predecessors are then gathered in `runtime.found`.
     Request &begin(Request::Kind kind);
+    // The same in the runtime's own queue, for what no controller's sync should wait for.
+    Request &begin_own(Request::Kind kind);
 
     // The executor of a kernel or a zeroing on `device`, given the predecessors.
     Executor &compute_lane(Device &device, Request &request);
@@ -62,6 +73,7 @@ class Call {
     bool fetch_missing(const Operand &operand, Image &current, bool may_rename);
     Image &rename_if_busy(Image &image);
     bool fork(Image &image);
+    void summarise(Image &image);
     void copy(const Box &box, Image &from, Image &to);
     void zero(const Box &box, Image &image);
 };

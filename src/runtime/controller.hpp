@@ -16,7 +16,7 @@ struct CtrlController {
         : device(driven), synchronous(policy == CTRL_POLICY_SYNC), queue(requests) {}
 
     ctrl::Device &device;
-    const bool synchronous;
+    bool synchronous;
     std::atomic<bool> destroyed{false};
     ctrl::Queue queue;
     boost::container::flat_map<int, ctrl::HostLane *> lanes;

@@ -26,8 +26,11 @@ void finish() {
     try {
         wait_for_all(runtime);
         const std::lock_guard lock(runtime.issue_lock);
-        for (Controller &controller : runtime.controllers)
+        runtime.exiting = true;
+        for (Controller &controller : runtime.controllers) {
+            controller.synchronous = true;
             controller.queue.failures.surface_all(runtime.requests.serial());
+        }
     } catch (...) {
         fatal(current_error("at exit", CTRL_ERROR_TASK).what());
     }

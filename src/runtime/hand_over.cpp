@@ -5,6 +5,7 @@ namespace {
 
 // Leaves what the host must wait for in `runtime.found`.
 void claim(Call &call, const Operands &operands) {
+    call.controller.queue.sweep_if_due();
     commit([&] {
         for (const Operand &operand : operands) {
             call.fetch_home(operand);

@@ -27,6 +27,8 @@ void run_request(Request &request) {
         for (RectCursor rects = request.rects(); const auto rect = rects.next();)
             zero_rect(runtime.workers, request.target->address, *rect);
         break;
+    case Request::Kind::join:
+        break;
     case Request::Kind::release:
         request.doomed.reset();
         break;
@@ -42,7 +44,7 @@ void run_request(Request &request) {
 void run_on_host(Request &request) {
     const trace::Run run(request);
     try {
-        if (request.admit())
+        if (!request.meet_poison())
             run_request(request);
     } catch (...) {
         request.fail();
@@ -84,7 +86,7 @@ Controller &Runtime::open(Device &device, CtrlPolicy policy) {
     const std::lock_guard lock(issue_lock);
     if (!std::exchange(device.has_had_controller, true))
         finish_at_exit();
-    return controllers.emplace_back(device, policy, requests);
+    return controllers.emplace_back(device, exiting ? CTRL_POLICY_SYNC : policy, requests);
 }
 
 void Runtime::close(Controller &controller) {

@@ -32,6 +32,7 @@ class Runtime {
     Registry registry;
     HostCache host_cache;
     StoreTuner store_tuner;
+    LaneResources main_thread_resources{registry.cpu().driver(), nullptr};
 
     // Program order is the order in which calls take this lock. It is held only while a call
     // updates the graph, never while it waits, and the runtime's own threads never take it.
@@ -42,6 +43,7 @@ class Runtime {
     TileTable tiles;
     Predecessors found;                // scratch
     std::vector<TaskOperand> operands; // scratch
+    bool exiting = false;              // no later step would wait for a request, so each call does
     Controller own;                    // for the calls that name no controller
     std::list<Controller> controllers;
     struct Release {

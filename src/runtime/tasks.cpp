@@ -18,6 +18,7 @@ class Task {
          const void *arguments)
         : call_(call), prototype_(prototype), routine_(routine), device_(device),
           arguments_(static_cast<const std::byte *>(arguments)), operands_(call.runtime.operands) {
+        call.make_room();
         // A program that never waits must still learn of a fatal error.
         if (!errors_return())
             call.surface_failures();
@@ -113,6 +114,9 @@ Request &Task::record(const Ctrl_Thread &threads) {
                 bind(each);
     }
 
+    for (const TaskOperand &operand : operands_)
+        call_.relieve(*operand.image);
+
     Request &request = call_.begin(Request::Kind::task);
     request.prototype = &prototype_;
     request.routine = &routine_;
@@ -143,11 +147,12 @@ Request &Task::record(const Ctrl_Thread &threads) {
 template <class RunHere>
 void start(Call &call, Request &request, Executor &executor, bool host_work, RunHere &&run_here) {
     const Ticket ticket = request.ticket();
-    const bool waits = call.controller.synchronous && !request.endless();
+    const bool synchronous = call.controller.synchronous;
+    const bool waits = synchronous && !request.endless();
     bool ready = false;
     commit([&] { ready = call.link(request, executor); });
     call.lock.unlock();
-    if (ready && host_work && call.controller.synchronous) {
+    if (ready && host_work && synchronous) {
         run_here();
         request.end();
     } else if (ready) {

@@ -7,6 +7,8 @@ namespace {
 
 // A loop that makes, uses and frees a tile runs ahead of the device by at most this much memory.
 constexpr std::size_t max_release_bytes = std::size_t{256} << 20;
+// What the smallest tile counts as, so that their number is bounded too.
+constexpr std::size_t least_release_bytes = max_release_bytes / Queue::capacity;
 
 void finish_if_synchronous(Call &call) {
     if (!call.controller.synchronous)
@@ -20,16 +22,15 @@ void finish_if_synchronous(Call &call) {
 bool wait_for_releases(Call &call, std::size_t bytes) {
     Runtime &runtime = call.runtime;
     const bool any = !runtime.releases.empty();
-    while (!runtime.releases.empty()) {
-        const Runtime::Release oldest = runtime.releases.front();
-        if (!oldest.ticket.pending()) {
-            runtime.release_bytes -= oldest.bytes;
-            runtime.releases.pop_front();
-        } else if (runtime.release_bytes > bytes) {
-            call.wait_for(oldest.ticket);
-        } else {
-            break;
-        }
+    while (runtime.release_bytes > bytes) {
+        std::erase_if(runtime.releases, [&](const Runtime::Release &release) {
+            const bool ended = !release.ticket.pending();
+            runtime.release_bytes -= ended ? release.bytes : 0;
+            return ended;
+        });
+        // Half of them, so that the list is not searched at every call.
+        if (runtime.release_bytes > bytes)
+            call.wait_for(runtime.releases[runtime.releases.size() / 2].ticket);
     }
     return any;
 }
@@ -49,11 +50,9 @@ void release(Call &call, TileSlot &slot) {
         call.wait_for_found(); // a device may be using the user's memory in place
     } else if (!runtime.found.distinct().empty()) {
         commit([&] {
-            runtime.own.queue.sweep_if_due();
-            Request &request = runtime.own.queue.add(Request::Kind::release, call.site);
-            runtime.found.restart(&request);
+            Request &request = call.begin_own(Request::Kind::release);
             storage->find_users(runtime.found);
-            const std::size_t bytes = size_class(storage->geometry.bytes());
+            const std::size_t bytes = std::max(storage->geometry.bytes(), least_release_bytes);
             runtime.releases.push_back({request.ticket(), bytes});
             runtime.release_bytes += bytes;
             request.doomed = std::move(storage);
@@ -116,6 +115,7 @@ CtrlTile wrap_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, void *
 }
 
 void move_to_device(Call &call, Tiles tiles) {
+    call.make_room();
     Device &device = call.controller.device;
     device.check_alive();
     Operands operands;
@@ -136,6 +136,7 @@ void move_to_device(Call &call, Tiles tiles) {
 }
 
 void move_to_host(Call &call, Tiles tiles) {
+    call.make_room();
     const Operands operands = operands_of(tiles, false);
     commit([&] {
         for (const Operand &operand : operands)

@@ -3,9 +3,19 @@
 
 #include <pthread.h>
 
+#include <csignal>
 #include <thread>
 
 namespace ctrl {
+
+// Signals that are sent to the process are for the user's threads to take.
+inline void ignore_process_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD})
+        sigaddset(&signals, number);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
 
 template <class Body>
 void start_thread(const char *name, Body body) {

@@ -16,6 +16,8 @@ inline Category category_of(const Request &request) {
         return request.target->device ? Category::upload : Category::download;
     case Request::Kind::zero:
         return Category::zero;
+    case Request::Kind::join:
+        return Category::join;
     case Request::Kind::release:
         break;
     }
@@ -31,7 +33,7 @@ inline const char *name_of(const Request &request) {
 inline std::uint64_t amount_of(const Request &request) {
     if (request.kind == Request::Kind::task)
         return request.thread_count();
-    return request.kind == Request::Kind::release
+    return request.kind == Request::Kind::join || request.kind == Request::Kind::release
                ? 0
                : request.target->storage.geometry.bytes_of(request.box);
 }

@@ -23,13 +23,15 @@ enum class Category : std::uint8_t {
     download,
     copy,
     zero,
+    join,
     free,
     help, // a worker's share of what another thread runs
     wait,
     compile,
 };
-inline constexpr std::array<std::string_view, 10> category_names{
-    "kernel", "host task", "upload", "download", "copy", "zero", "free", "help", "wait", "compile"};
+inline constexpr std::array<std::string_view, 11> category_names{
+    "kernel", "host task", "upload", "download", "copy",   "zero",
+    "join",   "free",      "help",   "wait",     "compile"};
 
 constexpr std::string_view name_of(Category category) {
     return category_names.at(static_cast<std::size_t>(category));

@@ -117,7 +117,8 @@ void JsonWriter::add_issue(const Event &event) {
         R"(,"by":)", first_thread + event.track);
     if (event.category == Category::kernel)
         put(arguments, R"(,"threads":)", event.amount);
-    else if (event.category != Category::host_task && event.category != Category::free)
+    else if (event.category != Category::host_task && event.category != Category::join &&
+             event.category != Category::free)
         put(arguments, R"(,"bytes":)", event.amount);
 }
 

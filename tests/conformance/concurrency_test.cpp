@@ -41,6 +41,37 @@ TEST_P(Concurrency, IssuingDoesNotWait) {
     EXPECT_EQ(values(copy), (Values{4, 8, 12}));
 }
 
+TEST_P(Concurrency, FreeingDoesNotWaitForAnotherFreedTile) {
+    const Tile held = Ctrl_Alloc(ctrl, uint32_t, hitNewShapeSize(1));
+    Signal &release = hold(held);
+    Ctrl_Free(ctrl, held);
+    for (int i = 0; i < 80; i++) {
+        const Tile large = Ctrl_Alloc(ctrl, uint32_t, hitNewShapeSize(1 << 20));
+        Signal &done = hold(large);
+        EXPECT_OK(Ctrl_Free(ctrl, large));
+        done.set();
+    }
+    release.set();
+}
+
+// Enough of each that the tracker summarises its history.
+TEST_P(Concurrency, ColumnsFollowRowsThatAreStillPending) {
+    constexpr int side = 600;
+    const Tile grid = make(hitNewShapeSize(side, side));
+    Signal &release = hold(grid);
+    for (int i = 0; i < side; i++)
+        count_up(ctrl, Ctrl_Select(uint32_t, grid, hitShape((i, i), (0, side - 1))), i * side);
+    for (int j = 0; j < side; j++) {
+        const Tile column = Ctrl_Select(uint32_t, grid, hitShape((0, side - 1), (j, j)));
+        blend(ctrl, column, column);
+    }
+    release.set();
+    Values expected = sequence(side * side, 0);
+    for (std::uint32_t &value : expected)
+        value *= 4;
+    EXPECT_EQ(values(grid), expected);
+}
+
 TEST_P(Concurrency, RequestsRunWithNoLaterCall) {
     const Tile tile = make(hitNewShapeSize(3), 1);
     Signal &done = signal();

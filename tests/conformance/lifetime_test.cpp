@@ -106,6 +106,18 @@ std::size_t heap_in_use() {
     return heap.uordblks + heap.hblkhd;
 }
 
+TEST_P(Limits, AFullQueueDoesNotDelayAWaitForAnotherTile) {
+    const Tile held = make(hitNewShapeSize(1)), other = make(hitNewShapeSize(1), 5);
+    const Action *nothing = task([] {});
+    Signal &release = hold(held);
+    Ctrl_HostTask(ctrl, act_in, held, task([](const Tile &) {}));
+    for (int i = 2; i < most_in_flight; i++)
+        Ctrl_HostTask(ctrl, act, nothing);
+    EXPECT_TRUE(Ctrl_TestTile(ctrl, other));
+    EXPECT_OK(Ctrl_WaitTile(ctrl, other));
+    release.set();
+}
+
 TEST_P(Limits, EndlessRequestsNeedNoMoreMemory) {
     if (heap_in_use() == 0)
         GTEST_SKIP() << "a sanitizer has replaced the heap";

@@ -34,6 +34,17 @@ TEST(Exit, RunsTheTasksOfAControllerThatIsNeverDestroyed) {
                     [=] { print_one_two_three(open_async(device)); });
 }
 
+TEST(Exit, RunsTasksThatAStaticDestructorIssuesAndDoesNotAwait) {
+    struct Footer {
+        ~Footer() { print_one_two_three(ctrl); }
+        PCtrl ctrl = nullptr;
+    };
+    expect_exit(ExitedWithCode(0), HasSubstr("[1][2][3]"), [] {
+        static Footer footer;
+        footer.ctrl = open_async("mock:0");
+    });
+}
+
 // It is made before libctrl's own state, and so destroyed after it.
 struct StaticOwner {
     ~StaticOwner() {

@@ -50,6 +50,27 @@ TEST(Threads, FitTheAffinityMask) {
     });
 }
 
+// The chain is issued faster than it runs, so it never runs dry.
+TEST(Threads, GiveAReadyRequestItsTurnBesideAnEndlessChain) {
+    expect_success([] {
+        setenv("CTRL_THREADS", "1", 1);
+        PCtrl ctrl = open_async("cpu");
+        const Tile chain = new_tile(1 << 16), lone = new_tile(1);
+        const auto feed = [&] {
+            for (int i = 0; i < 100; i++)
+                blend(ctrl, chain, chain);
+        };
+        feed();
+        count_up(ctrl, lone, 7);
+        for (int round = 0; !Ctrl_TestTile(ctrl, lone); round++) {
+            REQUIRE(round < 400);
+            feed();
+        }
+        REQUIRE(hit(lone, 0) == 7);
+        std::_Exit(0);
+    });
+}
+
 TEST(Threads, LeaveTheCallersAffinityAlone) {
     expect_success([] {
         cpu_set_t before;

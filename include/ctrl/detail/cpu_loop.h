@@ -7,7 +7,9 @@
  *
  * A copy of the body for every rank and for every value that might be the border would take too
  * long to compile, so both are guessed from the body's text, by searches that the compiler folds.
- * What a guess implies is checked at run time: a wrong one costs speed and nothing else. */
+ * What a guess implies is checked at run time: a wrong one costs speed and nothing else.
+ *
+ * The macros' locals end in an underscore, since they expand after the user's `#define width`. */
 #ifndef CTRL_DETAIL_CPU_LOOP_H
 #define CTRL_DETAIL_CPU_LOOP_H
 
@@ -40,11 +42,11 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
     return id;
 }
 
-#define CTRL_FOR_ROWS(T, block, inner) \
-    CTRL_FOR(T, plane, block, (inner) == 0) CTRL_FOR(T, row, block, 2 - (inner) / 2)
-#define CTRL_FOR(T, index, block, dimension)                    \
-    for (T index = (T)ctrl_component((block).begin, dimension); \
-         index < (T)ctrl_component((block).end, dimension); index++)
+#define CTRL_FOR_ROWS(T, block_, inner_) \
+    CTRL_FOR(T, plane_, block_, (inner_) == 0) CTRL_FOR(T, row_, block_, 2 - (inner_) / 2)
+#define CTRL_FOR(T, index, block_, dimension_)                    \
+    for (T index = (T)ctrl_component((block_).begin, dimension_); \
+         index < (T)ctrl_component((block_).end, dimension_); index++)
 
 /* In the prototype: ctrl_call_NAME runs one thread. `ctrl_slot` picks its accumulators. */
 #define CTRL_CPU_PROTOTYPE(name, parameters)                                            \
@@ -70,22 +72,22 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 /* In the definition: ctrl_run_NAME_KIND. */
 #define CTRL_CPU_LOOPS(name, kind, parameters, body) \
     CTRL_CPU_NESTS(name, name##_##kind, parameters, CTRL_TEXT body)
-#define CTRL_CPU_NESTS(name, stem, parameters, text)                                           \
-    CTRL_CPU_FAST_NESTS(name, stem, parameters, text)                                          \
-    CTRL_CPU_TUNED static void ctrl_run_##stem(const void *given, const CtrlBlock *bounds) {   \
-        const int inner = CTRL_INNER_DIMENSION(text);                                          \
-        CTRL_CPU_DISPATCH(name, stem, parameters)                                              \
-        const CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given;           \
-        const CtrlBlock block = *bounds;                                                       \
-        const int last = block.threads.rank - 1;                                               \
-        CTRL_FOR_ROWS(int64_t, block, inner) {                                                 \
-            CTRL_FOR(int64_t, column, block, inner) {                                          \
-                const CtrlIndex id = ctrl_thread_at(inner, plane, row, column);                \
-                ctrl_call_##name(ctrl_body_##stem, &arguments, id, block.threads.count,        \
-                                 ctrl_component(id, last) - ctrl_component(block.begin, last), \
-                                 false);                                                       \
-            }                                                                                  \
-        }                                                                                      \
+#define CTRL_CPU_NESTS(name, stem, parameters, text)                                             \
+    CTRL_CPU_FAST_NESTS(name, stem, parameters, text)                                            \
+    CTRL_CPU_TUNED static void ctrl_run_##stem(const void *given_, const CtrlBlock *bounds_) {   \
+        const int inner_ = CTRL_INNER_DIMENSION(text);                                           \
+        CTRL_CPU_DISPATCH(name, stem, parameters)                                                \
+        const CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given_;            \
+        const CtrlBlock block_ = *bounds_;                                                       \
+        const int last = block_.threads.rank - 1;                                                \
+        CTRL_FOR_ROWS(int64_t, block_, inner_) {                                                 \
+            CTRL_FOR(int64_t, column_, block_, inner_) {                                         \
+                const CtrlIndex id_ = ctrl_thread_at(inner_, plane_, row_, column_);             \
+                ctrl_call_##name(ctrl_body_##stem, &arguments, id_, block_.threads.count,        \
+                                 ctrl_component(id_, last) - ctrl_component(block_.begin, last), \
+                                 false);                                                         \
+            }                                                                                    \
+        }                                                                                        \
     }
 
 #ifdef __has_feature
@@ -165,8 +167,8 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 #ifdef __clang__
 #define CTRL_ASSUME(fact) __builtin_assume(fact)
 #else
-#define CTRL_ASSUME(fact)                    \
-    for (const bool holds = (fact); !holds;) \
+#define CTRL_ASSUME(fact)                      \
+    for (const bool holds_ = (fact); !holds_;) \
     continue
 #endif
 
@@ -197,9 +199,9 @@ CTRL_INLINE bool ctrl_inside(int64_t index, int64_t count) {
 /* The fast nests take rows up to this wide, so that a column plus a small offset fits an int. */
 #define CTRL_MAX_WIDTH 0x7fff0000
 
-#define CTRL_ASSUME_COLUMN(column) \
-    CTRL_ASSUME(column >= 0);      \
-    CTRL_ASSUME(column < CTRL_MAX_WIDTH)
+#define CTRL_ASSUME_COLUMN(column_) \
+    CTRL_ASSUME(column_ >= 0);      \
+    CTRL_ASSUME(column_ < CTRL_MAX_WIDTH)
 
 /* The identity on the columns of a fast nest, in a form that tells the compiler their range. */
 CTRL_INLINE int ctrl_column(CtrlIndex index, int inner) {
@@ -252,7 +254,7 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
 #define CTRL_CPU_FAST_PROTOTYPE(name, parameters)                                                  \
     enum { ctrl_has_bytes_##name = 0 CTRL_EACH(CTRL_CPU_HAS_BYTES, ~, parameters) };               \
     CTRL_INLINE void *ctrl_data_##name(CTRL_UNUSED const CtrlArguments_##name *arguments,          \
-                                       CTRL_UNUSED int which) {                                    \
+                                       CTRL_UNUSED int which_) {                                   \
         CTRL_EACH(CTRL_CPU_DATA, ~, parameters)                                                    \
         return CTRL_NULL;                                                                          \
     }                                                                                              \
@@ -265,19 +267,20 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
                                         CTRL_UNUSED void *const *data){CTRL_EACH(                  \
         CTRL_CPU_REBASE, ~,                                                                        \
         parameters)} CTRL_INLINE bool ctrl_tie_##name(CTRL_UNUSED CtrlArguments_##name *arguments, \
-                                                      const char *text, int dimension,             \
-                                                      CTRL_UNUSED int64_t extent) {                \
-        const bool asks = CTRL_MENTIONS(text, "threadCount") || CTRL_MENTIONS(text, ".view.card"); \
-        const int integers = asks ? 0 : 0 CTRL_EACH(CTRL_CPU_COUNT_INTEGER, ~, parameters);        \
-        CTRL_UNUSED int to_skip = integers > dimension ? dimension : integers - 1;                 \
-        bool tied = asks || integers > 0;                                                          \
+                                                      const char *text, int dimension_,            \
+                                                      CTRL_UNUSED int64_t extent_) {               \
+        const bool asks_ =                                                                         \
+            CTRL_MENTIONS(text, "threadCount") || CTRL_MENTIONS(text, ".view.card");               \
+        const int integers_ = asks_ ? 0 : 0 CTRL_EACH(CTRL_CPU_COUNT_INTEGER, ~, parameters);      \
+        CTRL_UNUSED int to_skip = integers_ > dimension_ ? dimension_ : integers_ - 1;             \
+        bool tied_ = asks_ || integers_ > 0;                                                       \
         CTRL_EACH(CTRL_CPU_TIE, ~, parameters)                                                     \
-        return tied;                                                                               \
+        return tied_;                                                                              \
     }
 #define CTRL_CPU_HAS_BYTES(unused, role, type, name) \
     CTRL_BY_ROLE(role, , | (sizeof(CtrlElement_##type) == 1))
 #define CTRL_CPU_DATA(unused, role, type, name) \
-    if (which-- == 0)                           \
+    if (which_-- == 0)                          \
         return CTRL_BY_ROLE(role, CTRL_NULL, arguments->name.data);
 #define CTRL_CPU_MODE(unused, role, type, name) \
     CTRL_BY_ROLE(role, CTRL_CPU_MODE_VALUE, BOOST_PP_EAT)(type, name)
@@ -300,11 +303,11 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
     CTRL_BY_ROLE(role, CTRL_CPU_TIE_VALUE, CTRL_CPU_TIE_TILE)(type, name)
 #define CTRL_CPU_TIE_VALUE(type, name)               \
     if (CTRL_CPU_IS_INTEGER(type) && to_skip-- == 0) \
-        tied &= ctrl_tie((void *)&arguments->name, sizeof(type), extent);
-#define CTRL_CPU_TIE_TILE(type, name)                           \
-    if (CTRL_MENTIONS(text, "(" #name ").view.card")) {         \
-        tied &= arguments->name.view.card[dimension] == extent; \
-        arguments->name.view.card[dimension] = extent;          \
+        tied_ &= ctrl_tie((void *)&arguments->name, sizeof(type), extent_);
+#define CTRL_CPU_TIE_TILE(type, name)                              \
+    if (CTRL_MENTIONS(text, "(" #name ").view.card")) {            \
+        tied_ &= arguments->name.view.card[dimension_] == extent_; \
+        arguments->name.view.card[dimension_] = extent_;           \
     }
 
 /* The tiles' data come as restrict parameters of a function that is not inlined, the one form that
@@ -314,97 +317,98 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
     CTRL_EACH_ISA(CTRL_CPU_FAST_NEST, name, stem, parameters, text)
 #define CTRL_CPU_FAST_NEST(isa, attributes, is_present, name, stem, parameters, text)              \
     attributes CTRL_CPU_TUNED __attribute__((noinline)) static void ctrl_##isa##_##stem(           \
-        const void *given,                                                                         \
-        const CtrlBlock *bounds BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_RESTRICT, ~, parameters)) {       \
-        const int inner = CTRL_INNER_DIMENSION(text);                                              \
-        const CtrlBlock block = *bounds;                                                           \
-        const int width = (int)ctrl_component(block.threads.count, inner);                         \
-        const int begin = ctrl_column(block.begin, inner);                                         \
-        const int end = ctrl_column(block.end, inner);                                             \
-        const CtrlIndex count = {(int)block.threads.count.x, (int)block.threads.count.y,           \
-                                 (int)block.threads.count.z};                                      \
+        const void *given_,                                                                        \
+        const CtrlBlock *bounds_ BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_RESTRICT, ~, parameters)) {      \
+        const int inner_ = CTRL_INNER_DIMENSION(text);                                             \
+        const CtrlBlock block_ = *bounds_;                                                         \
+        const int width_ = (int)ctrl_component(block_.threads.count, inner_);                      \
+        const int begin = ctrl_column(block_.begin, inner_);                                       \
+        const int end = ctrl_column(block_.end, inner_);                                           \
+        const CtrlIndex count = {(int)block_.threads.count.x, (int)block_.threads.count.y,         \
+                                 (int)block_.threads.count.z};                                     \
         void *const data[] = {BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_POINTER, ~, parameters) CTRL_NULL}; \
-        CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given;                     \
+        CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given_;                    \
         ctrl_rebase_##name(&arguments, data);                                                      \
-        CtrlArguments_##name tied = arguments;                                                     \
-        const int first = begin > CTRL_MARGIN ? begin : CTRL_MARGIN;                               \
-        const int room = (end < width - CTRL_MARGIN ? end : width - CTRL_MARGIN) - first;          \
-        const bool masks = CTRL_MASKS_##isa && CTRL_CAN_MASK(text);                                \
-        const int run = masks && ctrl_has_bytes_##name ? CTRL_MASKED_BYTES : CTRL_RUN;             \
-        const bool cut = !masks && ctrl_has_bytes_##name;                                          \
-        const int stop = first + (cut ? room & -CTRL_RUN : room);                                  \
-        const bool aligns = masks && !ctrl_has_bytes_##name && room >= CTRL_LONG_ROW;              \
-        const int head = aligns ? (first + run - 1) & -run : first;                                \
-        const int whole = masks ? -run : cut ? -CTRL_LONG_RUN : -1;                                \
-        const int bulk = stop < head ? head : head + ((stop - head) & whole);                      \
-        const bool fence_x = inner > 0 && CTRL_BRANCHES(text), fence_y = inner > 1 && fence_x;     \
-        const bool is_tied = ctrl_tie_##name(&tied, text, inner, width) &&                         \
-                             (!fence_x || ctrl_tie_##name(&tied, text, 0, count.x)) &&             \
-                             (!fence_y || ctrl_tie_##name(&tied, text, 1, count.y));               \
-        CTRL_FOR_ROWS(int, block, inner) {                                                         \
-            const bool has_interior = is_tied && first < stop &&                                   \
-                                      (!fence_x || ctrl_inside(plane, count.x)) &&                 \
-                                      (!fence_y || ctrl_inside(row, count.y));                     \
+        CtrlArguments_##name tied_ = arguments;                                                    \
+        const int first_ = begin > CTRL_MARGIN ? begin : CTRL_MARGIN;                              \
+        const int room_ = (end < width_ - CTRL_MARGIN ? end : width_ - CTRL_MARGIN) - first_;      \
+        const bool masks_ = CTRL_MASKS_##isa && CTRL_CAN_MASK(text);                               \
+        const int run_ = masks_ && ctrl_has_bytes_##name ? CTRL_MASKED_BYTES : CTRL_RUN;           \
+        const bool cut_ = !masks_ && ctrl_has_bytes_##name;                                        \
+        const int stop_ = first_ + (cut_ ? room_ & -CTRL_RUN : room_);                             \
+        const bool aligns_ = masks_ && !ctrl_has_bytes_##name && room_ >= CTRL_LONG_ROW;           \
+        const int head_ = aligns_ ? (first_ + run_ - 1) & -run_ : first_;                          \
+        const int whole_ = masks_ ? -run_ : cut_ ? -CTRL_LONG_RUN : -1;                            \
+        const int bulk_ = stop_ < head_ ? head_ : head_ + ((stop_ - head_) & whole_);              \
+        const bool fence_x = inner_ > 0 && CTRL_BRANCHES(text), fence_y = inner_ > 1 && fence_x;   \
+        const bool is_tied = ctrl_tie_##name(&tied_, text, inner_, width_) &&                      \
+                             (!fence_x || ctrl_tie_##name(&tied_, text, 0, count.x)) &&            \
+                             (!fence_y || ctrl_tie_##name(&tied_, text, 1, count.y));              \
+        CTRL_FOR_ROWS(int, block_, inner_) {                                                       \
+            const bool has_interior = is_tied && first_ < stop_ &&                                 \
+                                      (!fence_x || ctrl_inside(plane_, count.x)) &&                \
+                                      (!fence_y || ctrl_inside(row_, count.y));                    \
             /* Both margins go through one copy of the body, and both runs through another. */     \
-            for (int from = begin, to = has_interior ? first : end;; from = stop, to = end) {      \
-                for (int column = from; column < to; column++) {                                   \
-                    CTRL_ASSUME_COLUMN(column);                                                    \
+            for (int from_ = begin, to_ = has_interior ? first_ : end;;                            \
+                 from_ = stop_, to_ = end) {                                                       \
+                for (int column_ = from_; column_ < to_; column_++) {                              \
+                    CTRL_ASSUME_COLUMN(column_);                                                   \
                     ctrl_call_##name(ctrl_body_##stem, &arguments,                                 \
-                                     ctrl_thread_at(inner, plane, row, column), count,             \
-                                     (int64_t)column - begin, true);                               \
+                                     ctrl_thread_at(inner_, plane_, row_, column_), count,         \
+                                     (int64_t)column_ - begin, true);                              \
                 }                                                                                  \
                 if (!has_interior)                                                                 \
                     break;                                                                         \
                 /* Where there is no such border these state facts about constants. */             \
-                CTRL_ASSUME_INSIDE(fence_x ? plane : 1, fence_x ? count.x : 3, 1);                 \
-                CTRL_ASSUME_INSIDE(fence_y ? row : 1, fence_y ? count.y : 3, 1);                   \
-                const bool left = to != end;                                                       \
-                if (left ? first < head : bulk < stop) {                                           \
-                    const int start = left ? head - run : bulk;                                    \
+                CTRL_ASSUME_INSIDE(fence_x ? plane_ : 1, fence_x ? count.x : 3, 1);                \
+                CTRL_ASSUME_INSIDE(fence_y ? row_ : 1, fence_y ? count.y : 3, 1);                  \
+                const bool left_ = to_ != end;                                                     \
+                if (left_ ? first_ < head_ : bulk_ < stop_) {                                      \
+                    const int start_ = left_ ? head_ - run_ : bulk_;                               \
                     CTRL_KEEP_LOOP                                                                 \
-                    for (int step = 0; step < run; step++) {                                       \
-                        const int column = start + step;                                           \
-                        if (!masks || (unsigned)(column - first) < (unsigned)room) {               \
-                            CTRL_CPU_INTERIOR(name, stem, column);                                 \
+                    for (int step_ = 0; step_ < run_; step_++) {                                   \
+                        const int column_ = start_ + step_;                                        \
+                        if (!masks_ || (unsigned)(column_ - first_) < (unsigned)room_) {           \
+                            CTRL_CPU_INTERIOR(name, stem, column_);                                \
                         }                                                                          \
                     }                                                                              \
                 }                                                                                  \
-                if (!left)                                                                         \
+                if (!left_)                                                                        \
                     break;                                                                         \
-                if (ctrl_mode_##name(&tied, text)) /* NOLINT(bugprone-branch-clone) */             \
+                if (ctrl_mode_##name(&tied_, text)) /* NOLINT(bugprone-branch-clone) */            \
                     CTRL_CPU_BULK(name, stem)                                                      \
                 else                                                                               \
                     CTRL_CPU_BULK(name, stem)                                                      \
             }                                                                                      \
         }                                                                                          \
     }
-#define CTRL_CPU_BULK(name, stem)                      \
-    for (int column = head; column < bulk; column++) { \
-        CTRL_CPU_INTERIOR(name, stem, column);         \
+#define CTRL_CPU_BULK(name, stem)                           \
+    for (int column_ = head_; column_ < bulk_; column_++) { \
+        CTRL_CPU_INTERIOR(name, stem, column_);             \
     }
-#define CTRL_CPU_INTERIOR(name, stem, column)                                                   \
-    CTRL_ASSUME_COLUMN(column);                                                                 \
-    CTRL_ASSUME_INSIDE(column, width, 1);                                                       \
-    CTRL_ASSUME_INSIDE(column, width, CTRL_MARGIN);                                             \
-    ctrl_call_##name(ctrl_body_##stem, &tied, ctrl_thread_at(inner, plane, row, column), count, \
-                     (int64_t)column - begin, true)
+#define CTRL_CPU_INTERIOR(name, stem, column_)                                                \
+    CTRL_ASSUME_COLUMN(column_);                                                              \
+    CTRL_ASSUME_INSIDE(column_, width_, 1);                                                   \
+    CTRL_ASSUME_INSIDE(column_, width_, CTRL_MARGIN);                                         \
+    ctrl_call_##name(ctrl_body_##stem, &tied_, ctrl_thread_at(inner_, plane_, row_, column_), \
+                     count, (int64_t)column_ - begin, true)
 #define CTRL_CPU_RESTRICT(r, unused, i, parameter) , void *__restrict data##i
 #define CTRL_CPU_POINTER(r, unused, i, parameter) data##i,
 #define CTRL_CPU_ARGUMENT(r, name, i, parameter) \
-    , ctrl_data_##name((const CtrlArguments_##name *)given, i)
+    , ctrl_data_##name((const CtrlArguments_##name *)given_, i)
 
 /* A reduction's accumulators lie along the last dimension, so that must be the inner one. */
-#define CTRL_CPU_DISPATCH(name, stem, parameters)                         \
-    if (bounds->dense && bounds->distinct &&                              \
-        ctrl_component(bounds->threads.count, inner) <= CTRL_MAX_WIDTH && \
-        (!ctrl_reduces_##name || bounds->threads.rank == inner + 1)) {    \
-        CTRL_EACH_ISA(CTRL_CPU_TRY, name, stem, parameters)               \
+#define CTRL_CPU_DISPATCH(name, stem, parameters)                           \
+    if (bounds_->dense && bounds_->distinct &&                              \
+        ctrl_component(bounds_->threads.count, inner_) <= CTRL_MAX_WIDTH && \
+        (!ctrl_reduces_##name || bounds_->threads.rank == inner_ + 1)) {    \
+        CTRL_EACH_ISA(CTRL_CPU_TRY, name, stem, parameters)                 \
     }
-#define CTRL_CPU_TRY(isa, attributes, is_present, name, stem, parameters)                         \
-    if (is_present) {                                                                             \
-        ctrl_##isa##_##stem(given,                                                                \
-                            bounds BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_ARGUMENT, name, parameters)); \
-        return;                                                                                   \
+#define CTRL_CPU_TRY(isa, attributes, is_present, name, stem, parameters)                          \
+    if (is_present) {                                                                              \
+        ctrl_##isa##_##stem(given_,                                                                \
+                            bounds_ BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_ARGUMENT, name, parameters)); \
+        return;                                                                                    \
     }
 
 #endif
