@@ -1,15 +1,18 @@
-// The host's copy of a grid or a plane, on OpenMP's threads.
+// The host's copy of a grid or a plane, in one run for each of OpenMP's threads.
 #pragma once
 
-#include <cstring>
+#include <omp.h>
+
+#include <algorithm>
 
 namespace bench::opencl {
 
 template <class T>
 void copy_rows(T *to, const T *from, size_t rows, size_t cols) {
+    const size_t cells = rows * cols, share = (rows / omp_get_max_threads() + 1) * cols;
 #pragma omp parallel for
-    for (size_t row = 0; row < rows; row++)
-        std::memcpy(to + row * cols, from + row * cols, cols * sizeof(T));
+    for (size_t first = 0; first < cells; first += share)
+        std::copy_n(from + first, std::min(share, cells - first), to + first);
 }
 
 } // namespace bench::opencl

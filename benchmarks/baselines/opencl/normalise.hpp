@@ -1,4 +1,4 @@
-// MatPow's host work, on OpenMP's threads.
+// MatPow's host work, in two passes on OpenMP's threads.
 #pragma once
 
 #include <cmath>
@@ -9,22 +9,20 @@ namespace bench::opencl {
 // Returns the norm that it divided by.
 inline double normalise(const float *c, float *m, size_t count) {
     float low = INFINITY, high = -INFINITY;
-#pragma omp parallel for simd reduction(min : low) reduction(max : high)
+    double sum = 0, squares = 0;
+#pragma omp parallel for simd reduction(min : low) reduction(max : high) reduction(+ : sum, squares)
     for (size_t i = 0; i < count; i++) {
         low = c[i] < low ? c[i] : low;
         high = c[i] > high ? c[i] : high;
+        sum += c[i];
+        squares += double(c[i]) * c[i];
     }
-    double squares = 0;
-#pragma omp parallel for simd reduction(+ : squares)
-    for (size_t i = 0; i < count; i++) {
-        m[i] = (c[i] - low) / high;
-        squares += m[i] * m[i];
-    }
-    const float scale = 1 / std::sqrt(squares);
+    const double norm = std::sqrt(squares - low * (2 * sum - double(count) * low)) / std::abs(high);
+    const float scale = 1 / (high * norm);
 #pragma omp parallel for simd
     for (size_t i = 0; i < count; i++)
-        m[i] *= scale;
-    return std::sqrt(squares);
+        m[i] = (c[i] - low) * scale;
+    return norm;
 }
 
 } // namespace bench::opencl
