@@ -11,18 +11,16 @@ add_library(ctrl_apps STATIC
   apps/common/progress.cpp
   apps/hotspot/grid_reader.cpp
   apps/hotspot/grid_writer.cpp
-  apps/hotspot/hotspot.cpp
-  apps/hotspot/passes.cpp
   apps/hotspot/reference.cpp
+  apps/hotspot/schedules.cpp
   apps/hotspot/seeded.cpp
   apps/matpow/input.cpp
-  apps/matpow/matpow.cpp
+  apps/matpow/products.cpp
   apps/matpow/reference.cpp
   apps/sobel/file_video.cpp
   apps/sobel/memory_video.cpp
   apps/sobel/reference.cpp
   apps/sobel/seeded.cpp
-  apps/sobel/sobel.cpp
   apps/sobel/y4m.cpp)
 target_include_directories(ctrl_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ctrl_apps PUBLIC ctrl_kernels fmt::fmt PRIVATE PNG::PNG)

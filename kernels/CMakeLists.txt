@@ -4,7 +4,7 @@ pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
 find_package(CUDAToolkit QUIET)
 
 add_library(ctrl_kernels STATIC hotspot.c hotspot_pass.c matmul.c matmul_openblas.c
-                                normalise.c sobel.c)
+                                matmul_tiled.c normalise.c sobel.c)
 target_include_directories(ctrl_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(ctrl_kernels PUBLIC ctrl::ctrl PRIVATE PkgConfig::OPENBLAS)
 

@@ -15,8 +15,4 @@ MATMUL_PROTO(matmul, 5, GENERIC, GPU, FPGA, CPULIB, CUDALIB);
 MATMUL_PROTO(matmul, 4, GENERIC, GPU, FPGA, CPULIB);
 #endif
 
-/* One kind each, so that it can run where the runtime would choose a more specific one. */
-MATMUL_PROTO(matmul_generic, 1, GENERIC);
-MATMUL_PROTO(matmul_gpu, 1, GPU);
-
 #endif

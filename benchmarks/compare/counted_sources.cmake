@@ -12,12 +12,10 @@ endfunction()
 
 set(apps benchmarks/apps)
 set(ours ${apps}/common/controllers.hpp kernels/types.h)
-ctrl_count_sources(hotspot_ctrl ${ours} ${apps}/hotspot/hotspot.hpp ${apps}/hotspot/hotspot.cpp
-                   kernels/hotspot.h kernels/hotspot.c)
-ctrl_count_sources(matpow_ctrl ${ours} ${apps}/matpow/matpow.hpp ${apps}/matpow/matpow.cpp
-                   kernels/matmul.h kernels/matmul.c kernels/normalise.h kernels/normalise.c)
-ctrl_count_sources(sobel_ctrl ${ours} ${apps}/sobel/sobel.hpp ${apps}/sobel/sobel.cpp
-                   kernels/sobel.h kernels/sobel.c)
+ctrl_count_sources(hotspot_ctrl ${ours} ${apps}/hotspot/hotspot.hpp kernels/hotspot.h kernels/hotspot.c)
+ctrl_count_sources(matpow_ctrl ${ours} ${apps}/matpow/matpow.hpp
+                   kernels/matmul.h kernels/matmul_tiled.c kernels/normalise.h kernels/normalise.c)
+ctrl_count_sources(sobel_ctrl ${ours} ${apps}/sobel/sobel.hpp kernels/sobel.h kernels/sobel.c)
 
 set(native benchmarks/baselines/opencl)
 foreach(policy sync async)

@@ -1,7 +1,7 @@
 #include "hotspot_case.hpp"
 
 #include <apps/common/stopwatch.hpp>
-#include <apps/hotspot/passes.hpp>
+#include <apps/hotspot/schedules.hpp>
 
 #include <fmt/core.h>
 
@@ -27,8 +27,10 @@ double HotspotCase::run() {
     const Stopwatch clock;
     if (in_passes_)
         run_in_passes(hotspot_, steps_, snapshots_ ? 1 : 0);
+    else if (snapshots_)
+        hotspot_.run(steps_);
     else
-        hotspot_.run(steps_, snapshots_ ? 1 : 0);
+        run_in_steps(hotspot_, steps_);
     return clock.seconds();
 }
 

@@ -2,6 +2,7 @@
 
 #include <apps/common/stopwatch.hpp>
 #include <apps/matpow/input.hpp>
+#include <apps/matpow/products.hpp>
 
 #include <fmt/core.h>
 
@@ -21,7 +22,7 @@ double MatPowCase::run() {
     Ctrl_MoveTo(matpow_.ctrl.device, matpow_.a);
     matpow_.ctrl.sync();
     const Stopwatch clock;
-    norms_ = matpow_.run();
+    matpow_.run();
     return clock.seconds();
 }
 
@@ -34,14 +35,15 @@ void MatPowCase::check(std::string_view result) {
         reference_.emplace(matpow_.size);
         MatPow on_cpu{{matpow_.ctrl.host, matpow_.ctrl.host}, matpow_.size, matpow_.steps};
         std::ranges::copy(a_, hit_tileData(on_cpu.a));
-        on_cpu.run(Product::best, [&](HitTile_float power) { reference_->see(&hitGet(power, 0)); });
+        run_with(on_cpu, Product::best,
+                 [&](HitTile_float power) { reference_->see(&hitGet(power, 0)); });
     }
     reference_->check({norms, steps}, last);
 }
 
 Case MatPowCase::against(std::vector<Peer> peers) {
     const auto result = [this] {
-        return std::string(bytes_of(norms_.data(), norms_.size()))
+        return std::string(bytes_of(&hitGet(matpow_.norms, 0), matpow_.steps))
             .append(bytes_of(&hitGet(matpow_.m, 0), a_.size()));
     };
     return {fmt::format("MatPow {}", matpow_.size),

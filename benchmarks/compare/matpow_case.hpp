@@ -27,7 +27,6 @@ class MatPowCase {
 
     std::vector<float> a_;
     MatPow matpow_;
-    std::vector<double> norms_;
     std::optional<MatPowReference> reference_;
 };
 

@@ -1,8 +1,8 @@
 // The checks behind --verify must refuse wrong results, or their passing says nothing.
-#include <apps/hotspot/hotspot.hpp>
 #include <apps/hotspot/reference.hpp>
+#include <apps/hotspot/schedules.hpp>
 #include <apps/matpow/input.hpp>
-#include <apps/matpow/matpow.hpp>
+#include <apps/matpow/products.hpp>
 #include <apps/matpow/reference.hpp>
 #include <apps/sobel/memory_video.hpp>
 #include <apps/sobel/reference.hpp>
@@ -27,9 +27,9 @@ TEST(HotspotCheck, RefusesAMissedStepAWrongCellAndNaN) {
     std::ranges::copy(input.temp, hit_tileData(hotspot.temp));
     std::ranges::copy(input.power, hit_tileData(hotspot.power));
 
-    hotspot.run(9);
+    run_in_steps(hotspot, 9);
     EXPECT_THROW(reference.check(copy_of(hotspot.temp)), std::runtime_error);
-    hotspot.run(1, 1);
+    hotspot.run(1);
     std::vector<float> result = copy_of(hotspot.temp);
     EXPECT_LT(reference.check(result), 2e-4);
     EXPECT_EQ(copy_of(hotspot.snapshot), result);
@@ -47,7 +47,8 @@ class MatPowCheck : public testing::Test {
         const OpenControllers ctrl("cpu", CTRL_POLICY_SYNC);
         MatPow matpow{ctrl, size, 4};
         std::ranges::copy(dct_matrix(size), hit_tileData(matpow.a));
-        norms_ = matpow.run(Product::best, [&](HitTile_float c) { powers_.push_back(copy_of(c)); });
+        norms_ = run_with(matpow, Product::best,
+                          [&](HitTile_float c) { powers_.push_back(copy_of(c)); });
         m_ = copy_of(matpow.m);
     }
 

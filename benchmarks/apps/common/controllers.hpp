@@ -3,6 +3,8 @@
 
 #include <ctrl/controller.h>
 
+#include <boost/core/noncopyable.hpp>
+
 #include <string>
 
 namespace bench {
@@ -19,12 +21,9 @@ struct Controllers {
 };
 
 // Opens both, and destroys them.
-class OpenControllers : public Controllers {
-  public:
+struct OpenControllers : Controllers, boost::noncopyable {
     OpenControllers(const std::string &spec, CtrlPolicy policy)
         : Controllers{Ctrl_Open(spec.c_str(), policy), Ctrl_Open("cpu", policy)} {}
-    OpenControllers(const OpenControllers &) = delete;
-    OpenControllers &operator=(const OpenControllers &) = delete;
     ~OpenControllers() {
         Ctrl_Destroy(device);
         Ctrl_Destroy(host);

@@ -1,8 +1,8 @@
 // ctrl-bench hotspot
 #include "grid_file.hpp"
 #include "hotspot.hpp"
-#include "passes.hpp"
 #include "reference.hpp"
+#include "schedules.hpp"
 
 #include <application.hpp>
 #include <apps/common/progress.hpp>
@@ -75,7 +75,7 @@ void advance(Hotspot &hotspot, const Options &options, int64_t steps,
     if (uses_passes(hotspot.ctrl, options))
         run_in_passes(hotspot, steps, options.snapshot_every, on_snapshot);
     else
-        hotspot.run(steps, options.snapshot_every, on_snapshot);
+        run_in_steps(hotspot, steps, options.snapshot_every, on_snapshot);
 }
 
 void compile_kernel(Controllers ctrl, const Options &options) {

@@ -1,6 +1,6 @@
 // ctrl-bench matpow
 #include "input.hpp"
-#include "matpow.hpp"
+#include "products.hpp"
 #include "reference.hpp"
 
 #include <application.hpp>
@@ -25,7 +25,7 @@ namespace {
 
 std::vector<double> run_watched(MatPow &matpow, Product product, MatPowReference *reference) {
     Progress progress("step", matpow.steps);
-    return matpow.run(product, [&](HitTile_float power) {
+    return run_with(matpow, product, [&](HitTile_float power) {
         if (reference || progress.visible())
             Ctrl_HostTask(matpow.ctrl.host, watch_power, power, reference, &progress);
     });
@@ -54,7 +54,7 @@ void run(CommandLine &line) {
     if (app.verify)
         reference.emplace(size);
 
-    MatPow{ctrl, 16, 1}.run(product); // compiles the kernel, or loads the library
+    run_with({ctrl, 16, 1}, product); // compiles the kernel, or loads the library
     const Stopwatch clock;
     const std::vector<double> norms =
         run_watched(matpow, product, reference ? &*reference : nullptr);

@@ -1,7 +1,9 @@
-// A clip in pageable memory, as a source or a sink. Kernels on a `cpu` controller do the staging.
+// A clip in pageable memory, as a source or a sink.
 #pragma once
 
 #include "sobel.hpp"
+
+#include <apps/common/tile_owner.hpp>
 
 #include <span>
 

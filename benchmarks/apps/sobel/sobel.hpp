@@ -3,7 +3,9 @@
 
 #include "frame.hpp"
 
-#include <apps/common/tile_owner.hpp>
+#include <kernels/sobel.h>
+
+#include <boost/core/noncopyable.hpp>
 
 #include <functional>
 #include <string>
@@ -26,18 +28,38 @@ using FrameSource = std::function<bool(Frame &)>;
 // Issues requests that consume each plane's `out`.
 using FrameSink = std::function<void(const Frame &)>;
 
-class Sobel {
-  public:
+struct Sobel : boost::noncopyable {
     // `buffers` is the number of input and of output tiles for each plane.
-    Sobel(PCtrl device, const FrameLayout &layout, int buffers);
+    Sobel(PCtrl on, const FrameLayout &layout, int buffers) : device(on), ring(buffers) {
+        for (Frame &frame : ring)
+            for (const PlaneSize &size : layout) {
+                const HitShape shape = hitNewShapeSize(size.rows, size.cols);
+                frame.planes.push_back(
+                    {size, Ctrl_Alloc(device, uint8_t, shape), Ctrl_Alloc(device, uint8_t, shape)});
+            }
+    }
+
+    ~Sobel() {
+        for (const Frame &frame : ring)
+            for (const Plane &plane : frame.planes)
+                Ctrl_Free(device, plane.in, plane.out);
+    }
 
     // Returns the number of frames once all are issued. Sync the controllers to finish them.
-    int64_t run(const FrameSource &source, const FrameSink &sink, int threshold = no_threshold);
+    int64_t run(const FrameSource &source, const FrameSink &sink, int threshold = no_threshold) {
+        for (int64_t count = 0;; count++) {
+            Frame &frame = ring[count % ring.size()];
+            if (!source(frame))
+                return count;
+            for (const Plane &plane : frame.planes)
+                Ctrl_Launch(device, sobel_filter, Ctrl_Threads(plane.rows, plane.cols), threshold,
+                            plane.in, plane.out);
+            sink(frame);
+        }
+    }
 
-  private:
-    PCtrl device_;
-    TileOwner own_;
-    std::vector<Frame> frames_;
+    PCtrl device;
+    std::vector<Frame> ring;
 };
 
 } // namespace bench

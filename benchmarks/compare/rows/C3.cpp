@@ -1,5 +1,6 @@
 // GENERIC kernels on the CPU against OpenMP, on data that fits the caches and data that does not.
 #include <apps/common/stopwatch.hpp>
+#include <apps/common/tile_owner.hpp>
 #include <apps/sobel/sobel.hpp>
 #include <compare/hotspot_case.hpp>
 #include <compare/peer.hpp>
