@@ -15,9 +15,8 @@ CTRL_KERNEL(matmul, FPGA, PIPELINE(NDRANGE, SIMD(4, SIDE, SIDE, 1), DENSE), PARA
     const int i = localId.x, j = localId.y, depth = hit_tileDimCard(a, 1);
     float sum = 0;
     for (int first = 0; first < depth; first += SIDE) {
-        const float from_a = hit(a, threadId.x, first + j), from_b = hit(b, first + i, threadId.y);
-        left[i][j] = first + j < depth ? from_a : 0;
-        right[i][j] = first + i < depth ? from_b : 0;
+        left[i][j] = first + j < depth ? hit(a, threadId.x, first + j) : 0;
+        right[i][j] = first + i < depth ? hit(b, first + i, threadId.y) : 0;
         barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll SIDE
         for (int k = 0; k < SIDE; k++)

@@ -60,7 +60,13 @@ class BuildTest(FpgaTest):
         self.assertFalse(self.log.exists())
 
     def test_a_sweep_is_named_by_the_scheme_and_drives_aoc(self):
-        flags = ("--no-interleaving", "--const-cache-bytes", "4096", "--fp-relaxed", "--flag=-seed=3")
+        flags = (
+            "--no-interleaving",
+            "--const-cache-bytes",
+            "4096",
+            "--fp-relaxed",
+            "--flag=-seed=3",
+        )
         sweep = ("--profiling", "--simd", "1,4", "--cu", "1,2")
         self.build(self.write("file.cl", SIMD), *BOARD, *sweep, *flags)
         self.assertEqual(
@@ -139,13 +145,15 @@ class BuildTest(FpgaTest):
         source = self.write("k.cl", SIMD)
         lines = self.build(source, "--hardware", "--board", "a10", "--dry-run").splitlines()
         self.assertEqual(lines[2], "aoc -board=a10 kernels.cl -o kernels.aocx")
-        lines = self.build(source, "--profiling", "--emulation", "--compiler=aoc", "-n").splitlines()
+        lines = self.build(
+            source, "--profiling", "--emulation", "--compiler=aoc", "-n"
+        ).splitlines()
         self.assertEqual(lines[0], f"# {self.out}/k_SIMD-2-8x4x1_emu_Ctrl.aocx")
         self.assertEqual(lines[2], "aoc -march=emulator kernels.cl -o kernels.aocx")
         self.assertFalse(self.out.exists())
 
     def test_odd_text_stays_one_argument(self):
-        odd = "it's $(a) `b`; \"c\""
+        odd = 'it\'s $(a) `b`; "c"'
         source = self.write(odd + ".cl", SIMD)
         self.build(source, *BOARD, "--flag=" + odd)
         self.assertIn(odd, self.vendor_calls()[0])
@@ -169,7 +177,7 @@ class BuildTest(FpgaTest):
             "CTRL_KERNEL_PROTO(dot, 2, GENERIC, CPULIB, 1, IO, HitTile_float, a);\n"
             "CTRL_KERNEL_CHAR(dot, MANUAL, 2, 32);\n"
             "CTRL_KERNEL(dot, GENERIC, KHitTile_float a, { hit(a, threadId.x) += 1; });\n"
-            "int main() { HitTile_float a{}; return Ctrl_Launch(0, dot, Ctrl_Threads(dies), a); }\n",
+            "int main() { return Ctrl_Launch(0, dot, Ctrl_Threads(dies), {}); }\n",
         )
         self.build(source, *BOARD, "--simd", "16", "--cu", "2")
         self.assertEqual(self.binaries(), ["dot_SIMD-16-32x2x1_CU-2_Ctrl.aocx"])
@@ -186,12 +194,22 @@ class BuildTest(FpgaTest):
         self.need_emulator()
         body = "CTRL_INIT_KTILE(a, float);\n\nundeclared = 1;"
         text = kernel("PIPELINE(TASK), Big big, KTILE(int, a)", body)
-        text = text.replace(HEAD, HEAD[:-1] + "Ctrl_NewType(float); typedef struct { int x[64]; } Big;\n")
+        text = text.replace(
+            HEAD, HEAD[:-1] + "Ctrl_NewType(float); typedef struct { int x[64]; } Big;\n"
+        )
         result = self.try_build(self.write("k.cl", text), "--emulation")
         self.assert_refused(result, "k.cl:5", "not a tile of", "k.cl:7", "Intel allows 256")
 
     def test_with_no_emulator_only_an_optional_build_succeeds(self):
-        command = (self.ctrl, "fpga", "build", self.write("k.cl", SIMD), "--emulation", "-o", self.out)
+        command = (
+            self.ctrl,
+            "fpga",
+            "build",
+            self.write("k.cl", SIMD),
+            "--emulation",
+            "-o",
+            self.out,
+        )
         hidden = {"OCL_ICD_VENDORS": str(self.folder)}
         self.assert_refused(self.attempt(*command, **hidden), "emulator is not among")
         self.assertIn("is left out", self.output_of(*command, "--optional", **hidden))
@@ -212,7 +230,8 @@ class BuildTest(FpgaTest):
         self.write("k.cl", SIMD)
         self.write(
             "CMakeLists.txt",
-            "cmake_minimum_required(VERSION 3.22)\nproject(user NONE)\nfind_package(ctrl REQUIRED)\n"
+            "cmake_minimum_required(VERSION 3.22)\nproject(user NONE)\n"
+            "find_package(ctrl REQUIRED)\n"
             "ctrl_add_fpga_kernels(kernels SOURCES k.cl BOARD a10 CU 1 3 DESTINATION bin"
             f' OPTIONS --compiler "{STAND_IN}")\n',
         )

@@ -1,6 +1,7 @@
 """A user's programs and stored binaries, on Intel's emulator."""
 
 import json
+import re
 import struct
 
 from installation import SOURCE
@@ -41,7 +42,11 @@ def xxh64(data, seed):
 
 
 def seal(image, record):
-    return image + record + struct.pack("<QQ8s", len(image), xxh64(record, xxh64(image, 0)), b"CTRLFPGA")
+    return (
+        image
+        + record
+        + struct.pack("<QQ8s", len(image), xxh64(record, xxh64(image, 0)), b"CTRLFPGA")
+    )
 
 
 def vendor_part(data):
@@ -76,14 +81,19 @@ class ProgramsTest(FpgaTest):
     def test_a_binary_of_version_1_still_runs(self):
         self.build(HERE / "version1/kernels.cl", "--emulation", "--native")
         native = self.out / "kernels_emu_Ref.aocx"
-        image, record = vendor_part(native.read_bytes()), (HERE / "version1/record.json").read_bytes()
+        image, record = (
+            vendor_part(native.read_bytes()),
+            (HERE / "version1/record.json").read_bytes(),
+        )
         native.unlink()
         stored = self.out / "stored_SIMD-1-4x2x1_emu_Ctrl.aocx"
         stored.write_bytes(seal(image, record))
         self.assertEqual(self.launch("stored").stdout, "0 4207 4207 0 0 0 ")
 
         stored.write_bytes(seal(image, record.replace(b'"version": 1', b'"version": 2')))
-        self.assert_refused(self.launch("stored"), stored.name, "version 2 of the calling convention")
+        self.assert_refused(
+            self.launch("stored"), stored.name, "version 2 of the calling convention"
+        )
 
     def test_a_damaged_binary_never_reaches_the_driver(self):
         self.add(setting("n"))
@@ -112,7 +122,9 @@ class ProgramsTest(FpgaTest):
         self.assert_refused(self.launch(), "k_emu_Ref.aocx", "a value of 8 bytes")
 
     def test_another_boards_binary_and_the_flavour(self):
-        self.build(self.write("k.cl", setting(1)), "--hardware", "--board=a10", "--compiler", STAND_IN)
+        self.build(
+            self.write("k.cl", setting(1)), "--hardware", "--board=a10", "--compiler", STAND_IN
+        )
         self.assert_refused(self.launch(), "k_TASK_Ctrl.aocx: it is of another flavour")
         self.assert_refused(self.launch(CTRL_FPGA_FLAVOUR="Hardware"), "built for the board 'a10'")
         self.assert_refused(self.launch(CTRL_FPGA_FLAVOUR="fast"), "CTRL_FPGA_FLAVOUR", "'fast'")
@@ -140,7 +152,12 @@ class ProgramsTest(FpgaTest):
         self.assert_refused(self.launch(CTRL_FPGA_VARIANT="SIMD-2"), "kernel=variant")
 
     def test_a_native_task_is_found_without_its_mark_or_a_seal(self):
-        self.add("kernel void single(int n, global int *a) { a[0] = n * get_global_size(0); }", "--native", "--name", "single")
+        self.add(
+            "kernel void single(int n, global int *a) { a[0] = n * get_global_size(0); }",
+            "--native",
+            "--name",
+            "single",
+        )
         binary = self.out / "single_emu_Ref.aocx"
         binary.write_bytes(vendor_part(binary.read_bytes()))
         self.assertEqual(self.first("single"), 7)
@@ -161,8 +178,32 @@ class ProgramsTest(FpgaTest):
             self.assertIn(f"loads {binary}", result.stderr)
             self.assertTrue(json.loads(result.stdout)["verified"])
 
+    def test_the_guide_runs_as_written(self):
+        blocks = re.findall(r"```(\w+)\n(.*?)```", (SOURCE / "docs/fpga.md").read_text(), re.DOTALL)
+        for language, name in ("opencl", "scale.cl"), ("c", "scale.c"):
+            self.write(name, next(text for kind, text in blocks if kind == language))
+        steps = next(text for kind, text in blocks if kind == "sh" and text.startswith("cc "))
+        path = f"{self.prefix}/bin:{self.environment['PATH']}"
+        result = self.attempt(
+            "sh", "-ec", f'cd "$0"\n{steps}', self.folder, PATH=path, CTRL_FPGA_LOG="1"
+        )
+        self.assertTrue(result.stdout.endswith("\n42\n"), result.stderr)
+        self.assertIn("runs scale_ctrl of scale_SIMD-4-64x1x1_emu_Ctrl.aocx", result.stderr)
+
+    def test_an_endless_kernel_that_will_not_stop_is_reported(self):
+        body = "if (ctrl_running() || n) for (;;) ((volatile global int *)hit_tileData(a))[0] = n;"
+        self.add(kernel("PIPELINE(TASK, ENDLESS), int n, KTILE(int, a)", body))
+        self.assert_refused(self.launch(), "'k' has not stopped")
+
     def test_the_signal_example(self):
         example = SOURCE / "examples/fpga"
-        self.build(example / "capture.cl", example / "generate.cl", example / "pass_through.cl", "--emulation")
-        output = self.output_of(self.build_program(example / "signal.c"), CTRL_FPGA_PATH=str(self.out))
+        self.build(
+            example / "capture.cl",
+            example / "generate.cl",
+            example / "pass_through.cl",
+            "--emulation",
+        )
+        output = self.output_of(
+            self.build_program(example / "signal.c"), CTRL_FPGA_PATH=str(self.out)
+        )
         self.assertEqual(output, "captured 400, generated 400, passed through 400\n")

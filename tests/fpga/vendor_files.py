@@ -6,6 +6,7 @@ binary with no circuit. XRT loads such an xclbin. `--samples FOLDER` writes one 
 """
 
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -52,7 +53,9 @@ def read_kernels(source):
             words = re.findall(r"\w+", text)
             pointer = "*" in text
             kind = "void*" if pointer else words[-2]
-            kernel.arguments.append(Argument(words[-1], kind, 8 if pointer else sizes[kind], pointer))
+            kernel.arguments.append(
+                Argument(words[-1], kind, 8 if pointer else sizes[kind], pointer)
+            )
         if group := re.search(r"reqd_work_group_size\((\d+), (\d+), (\d+)\)", attributes):
             kernel.group = tuple(map(int, group.groups()))
         if lanes := re.search(r"num_simd_work_items\((\d+)\)", attributes):
@@ -92,7 +95,9 @@ def hardware_aocx(board, kernels):
         xml += f'<kernel name="{kernel.name}">\n'
         for a in kernel.arguments:
             space = 2 * a.pointer
-            xml += f'<argument name="{a.name}" opencl_access_type="{space}" type_name="{a.type}"/>\n'
+            xml += (
+                f'<argument name="{a.name}" opencl_access_type="{space}" type_name="{a.type}"/>\n'
+            )
         xml += "</kernel>\n"
     sections = {
         ".acl.board": board,
@@ -120,9 +125,13 @@ def emulator_aocx(kernels):
 
 
 def kernel_xml(kernel, addresses):
-    xml = f'<kernel name="{kernel.name}" language="clc" workGroupSize="0" hwControlProtocol="ap_ctrl_hs">'
-    xml += '<port name="S_AXI_CONTROL" mode="slave" range="0x1000" dataWidth="32" portType="addressable" base="0x0"/>'
-    xml += '<port name="M_AXI_GMEM" mode="master" range="0xFFFFFFFF" dataWidth="32" portType="addressable" base="0x0"/>'
+    port = 'dataWidth="32" portType="addressable" base="0x0"'
+    xml = (
+        f'<kernel name="{kernel.name}" language="clc" workGroupSize="0" '
+        'hwControlProtocol="ap_ctrl_hs">'
+        f'<port name="S_AXI_CONTROL" mode="slave" range="0x1000" {port}/>'
+        f'<port name="M_AXI_GMEM" mode="master" range="0xFFFFFFFF" {port}/>'
+    )
     offset = 0x40
     for i, a in enumerate(kernel.arguments):
         port = "M_AXI_GMEM" if a.pointer else "S_AXI_CONTROL"
@@ -159,7 +168,8 @@ def xclbin(platform, kernels, emulation=False):
         f"{xml}</core></device></platform></project>"
     )
     memories = [
-        struct.pack("<BB6xQQ16s", 1, 1, 1 << 20, i << 30, f"DDR[{i}]".encode()) for i in range(BANKS)
+        struct.pack("<BB6xQQ16s", 1, 1, 1 << 20, i << 30, f"DDR[{i}]".encode())
+        for i in range(BANKS)
     ]
     sections = {
         0: b"no circuit " * 8,
@@ -180,7 +190,7 @@ def xclbin(platform, kernels, emulation=False):
 
 
 def values_of(option, arguments):
-    return [value for key, value in zip(arguments, arguments[1:]) if key == option]
+    return [value for key, value in itertools.pairwise(arguments) if key == option]
 
 
 def link(arguments):

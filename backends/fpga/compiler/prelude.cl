@@ -1,5 +1,12 @@
 // What the macros of an FPGA kernel file leave for the vendor's compiler to expand.
 
+// Indices are as wide as offsets: a trip through 64 bits costs logic, and hides their strides.
+typedef struct {
+    CtrlOffset x, y, z;
+} CtrlOffsets;
+#define CtrlIndex CtrlOffsets
+#define ctrl_scale(index, stride) ((CtrlOffset)(index) * (CtrlOffset)(stride))
+
 #define CTRL_INIT_KTILE(tile, T)                                                       \
     CTRL_DEVICE_ASSERT(__builtin_types_compatible_p(__typeof__(tile), KHitTile_##T),   \
                        "CTRL_INIT_KTILE: " #tile " is not a tile of " #T)

@@ -152,10 +152,7 @@ std::string_view to_string(CtrlRole role) {
 }
 
 std::string scalar_name(CtrlTypeClass type_class, std::size_t size) {
-    const std::string integer = size == 1   ? "char"
-                                : size == 2 ? "short"
-                                : size == 4 ? "int"
-                                            : "long";
+    std::string integer = size == 1 ? "char" : size == 2 ? "short" : size == 4 ? "int" : "long";
     if (type_class == CTRL_CLASS_SIGNED)
         return integer;
     if (type_class == CTRL_CLASS_UNSIGNED || type_class == CTRL_CLASS_BOOL)

@@ -62,7 +62,7 @@ class Backend final : public backend::Backend {
             else
                 info.emulator = std::getenv("XCL_EMULATION_MODE") != nullptr;
         }
-        std::ranges::stable_partition(found_, [](const opencl::FoundDevice &found) {
+        std::stable_partition(found_.begin(), found_.end(), [](const opencl::FoundDevice &found) {
             return found.info.emulator == (default_flavour() == Flavour::emulation);
         });
         std::vector<backend::DeviceInfo> devices;

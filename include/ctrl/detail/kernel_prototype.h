@@ -32,16 +32,13 @@ CTRL_API CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *
 
 /* An FPGA kernel's body is in a binary, so its prototype is all that the host has. */
 #define CTRL_STANDS_IN_FOR_FPGA ~, CTRL_DEFINE_STAND_IN
-#define CTRL_DEFINE_STAND_IN(name)                                                              \
-    __attribute__((weak)) CtrlImplementation ctrl_kernel_##name##_FPGA = {CTRL_KIND_FPGA,       \
-                                                                          {__FILE__, __LINE__}, \
-                                                                          CTRL_NULL,            \
-                                                                          CTRL_NULL,            \
-                                                                          CTRL_NULL,            \
-                                                                          CTRL_NULL,            \
-                                                                          0,                    \
-                                                                          false,                \
-                                                                          CTRL_NULL};
+/* clang-format off */
+#define CTRL_DEFINE_STAND_IN(name)                                                             \
+    /* NOLINTNEXTLINE(misc-definitions-in-headers) */                                          \
+    __attribute__((weak)) CtrlImplementation ctrl_kernel_##name##_FPGA = {                     \
+        CTRL_KIND_FPGA, {__FILE__, __LINE__}, CTRL_NULL, CTRL_NULL, CTRL_NULL, CTRL_NULL, 0,   \
+        false, CTRL_NULL};
+/* clang-format on */
 
 #define CTRL_POINT_TO_KIND(r, name, kind) CTRL_POINT_TO_KIND_OF(name, kind)
 #define CTRL_POINT_TO_KIND_OF(name, kind) &ctrl_kernel_##name##_##kind,
