@@ -26,7 +26,7 @@ class Lane final : public QueueLane {
     bool poll() override {
         constexpr int turns = 4;
         if (sleeps_ && ++polls_ > turns)
-            await_covered_fence();
+            await_fence();
         if (!QueueLane::poll())
             return false;
         polls_ = 0;

@@ -42,10 +42,9 @@ class QueueLane : public backend::Lane {
     }
 
   protected:
-    // Sleeps until the oldest fence has passed, if there is other work queued for the device to go
-    // on with. `poll` reports any failure.
-    void await_covered_fence() const {
-        if (const cl::Event &last = fences_.front().last; fences_.size() > 1 && last())
+    // Sleeps until the oldest fence has passed. `poll` reports any failure.
+    void await_fence() const {
+        if (const cl::Event &last = fences_.front().last; last())
             last.wait();
     }
 
