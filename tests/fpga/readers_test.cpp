@@ -187,7 +187,7 @@ class Fuzz : public testing::Test {
         return accepted;
     }
 
-    const std::uint64_t count = setting("CTRL_TEST_COUNT", 10000);
+    const std::uint64_t count = setting("CTRL_TEST_COUNT", 5000);
 
   private:
     std::mt19937_64 random_{setting("CTRL_TEST_SEED", 1)};

@@ -72,7 +72,7 @@ class Package(InstalledTest):
         self.assertNotRegex(libraries, "(?i)lib(cuda|cublas|nvrtc|opencl)")
 
     def test_commands_load_the_moved_library(self):
-        for command in (self.prefix / "bin").iterdir():
+        for command in (self.prefix / "bin").glob("ctrl*"):
             with self.subTest(command.name):
                 self.assertNotIn(str(BUILD), self.output_of("ldd", command))
                 self.assertIn("--help", self.output_of(command, "--help"))

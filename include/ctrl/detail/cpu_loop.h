@@ -271,7 +271,7 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
                                                       CTRL_UNUSED int64_t extent_) {               \
         const bool asks_ =                                                                         \
             CTRL_MENTIONS(text, "threadCount") || CTRL_MENTIONS(text, ".view.card");               \
-        const int integers_ = asks_ ? 0 : 0 CTRL_EACH(CTRL_CPU_COUNT_INTEGER, ~, parameters);      \
+        const int integers_ = !asks_ * (0 CTRL_EACH(CTRL_CPU_COUNT_INTEGER, ~, parameters));       \
         CTRL_UNUSED int to_skip = integers_ > dimension_ ? dimension_ : integers_ - 1;             \
         bool tied_ = asks_ || integers_ > 0;                                                       \
         CTRL_EACH(CTRL_CPU_TIE, ~, parameters)                                                     \
