@@ -45,6 +45,11 @@ class Coherence {
         return ((state ? state->holders : everywhere_) & only(memory)) != 0;
     }
 
+    [[nodiscard]] bool surely_holds_nothing(MemoryId memory) {
+        const State *state = regions_.uniform();
+        return state && !(state->holders & only(memory));
+    }
+
     [[nodiscard]] std::vector<Missing> missing(MemoryId memory, const Box &box);
 
     // What was missing has been, or will be, brought to `memory`.

@@ -23,7 +23,8 @@ std::unique_ptr<HostBlock> host_block(HostCache &cache, const Geometry &geometry
 // A block that was kept holds another tile's data, so then the host does not yet hold the zeros.
 Storage::Storage(const Geometry &layout, std::unique_ptr<HostBlock> block, HostCache *cache,
                  CtrlSite made_at)
-    : geometry(layout), site(made_at), cache_(cache), keeps_home_(wrapped()),
+    : geometry(layout), site(made_at), cache_(cache),
+      host_twin_users_(wrapped() ? TwinUsers::nobody : TwinUsers::anyone),
       coherence(geometry.extents(), block->worth_keeping() ? 0 : only(host_memory), !wrapped()) {
     places_.push_back(Place{std::make_unique<Image>(*this, std::move(block), cache)});
     home_ = &host_image();
@@ -48,8 +49,6 @@ void Storage::Refund::operator()(Device *owner) const {
 }
 
 Image &Storage::rename(Image &image, Device &owner) {
-    if (!image.device && keeps_home_)
-        return image;
     Place &place = *std::ranges::find_if(
         places_, [&](const Place &one) { return one.current.get() == &image; });
     if (!place.twin) {
@@ -71,8 +70,8 @@ Image &Storage::rename(Image &image, Device &owner) {
     return *place.current;
 }
 
-void Storage::settle_at_home() {
-    keeps_home_ = true;
+void Storage::return_home(TwinUsers from_now) {
+    host_twin_users_ = std::max(host_twin_users_, from_now);
     if (&host_image() != home_)
         std::swap(places_.front().current, places_.front().twin);
 }

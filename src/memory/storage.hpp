@@ -33,8 +33,13 @@ class Storage {
     // `owner` is the device whose budget for twins pays.
     Image &rename(Image &image, Device &owner);
 
-    // Makes `home` the host's current image for good, since the user's code is about to use it.
-    void settle_at_home();
+    // Who may be given the host's twin. Once the user has seen `home`, the user's code gets no
+    // other.
+    enum class TwinUsers : std::uint8_t { anyone, runtime, nobody };
+    [[nodiscard]] TwinUsers host_twin_users() const { return host_twin_users_; }
+
+    // Makes `home` the host's current image, and narrows who may be given the twin.
+    void return_home(TwinUsers from_now);
 
     template <class Visit>
     void for_each_current(Visit &&visit) {
@@ -69,7 +74,7 @@ class Storage {
     HostCache *const cache_;
     boost::container::small_vector<Place, 2> places_; // the host's first
     Image *home_;
-    bool keeps_home_;
+    TwinUsers host_twin_users_;
 
   public:
     Coherence coherence;

@@ -10,20 +10,20 @@ namespace ctrl {
 // A kernel or host task that is ready for one device. It lives until the process ends.
 struct Routine {
     Routine(const CtrlImplementation &of, const Device *on, std::unique_ptr<backend::Kernel> built,
-            bool fills = false)
-        : implementation(of), device(on), kernel(std::move(built)), fills_outputs(fills) {}
+            bool own = false)
+        : implementation(of), device(on), kernel(std::move(built)), built_in(own) {}
 
     const CtrlImplementation &implementation;
     const Device *device;                    // null for a host task
     std::unique_ptr<backend::Kernel> kernel; // null if the core calls the user's code itself
     const Routine *next = nullptr;           // of the same implementation, for another device
-    const bool fills_outputs;                // it writes every element of its OUT tiles
+    const bool built_in; // the runtime's own, which writes every element of its OUT tiles
     // Its launches on an accelerator have been seen to be brief up to so many threads.
     mutable std::atomic<std::int64_t> brief_threads{-1};
 
     // Whether the old content of a parameter with this role has no part in the result.
     [[nodiscard]] bool replaces(CtrlRole role) const {
-        return role >= CTRL_ROLE_REDUCE_SUM || (fills_outputs && role == CTRL_ROLE_OUT);
+        return role >= CTRL_ROLE_REDUCE_SUM || (built_in && role == CTRL_ROLE_OUT);
     }
 };
 

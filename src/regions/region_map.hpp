@@ -15,8 +15,9 @@ namespace ctrl {
 // it, or cuts its dimension into intervals; an interval holds one or more interleaved strands, each
 // a range with a node of its own. So a whole tile costs one step, and a view a logarithmic search.
 //
-// Regions with equal values are joined again now and then, at a cost proportional to the work done
-// since. If Value has a method `settle`, it is called first, to drop what no longer matters.
+// Regions with equal values are joined again now and then, at a cost proportional to the splits and
+// the extra steps since; a program that keeps to the same views causes neither. If Value has a
+// method `settle`, it is called first, to drop what no longer matters.
 template <class Value>
 class RegionMap {
   public:
@@ -33,6 +34,7 @@ class RegionMap {
         if (box.elements() == 0)
             return;
         Box piece = box;
+        credit_ += depth_of(box);
         read_node(root_, 0, box, piece, visit);
         tidy_if_due();
     }
@@ -42,7 +44,9 @@ class RegionMap {
     void update(const Box &box, Change &&change) {
         if (box.elements() == 0)
             return;
-        update_node(root_, 0, depth_of(box), box, change);
+        const int depth = depth_of(box);
+        credit_ += depth;
+        update_node(root_, 0, depth, box, change);
         tidy_if_due();
     }
 
@@ -59,7 +63,8 @@ class RegionMap {
     // Joins what can be joined, and returns the number of regions left.
     std::size_t tidy() {
         const std::size_t regions = tidy_node(root_);
-        credit_ = static_cast<std::int64_t>(4 * regions) + minimum_credit;
+        credit_ = full_credit_ = static_cast<std::int64_t>(2 * regions) + minimum_credit;
+        splits_at_tidy_ = splits_;
         return regions;
     }
 
@@ -122,7 +127,7 @@ class RegionMap {
         }
     };
 
-    static constexpr std::int64_t minimum_credit = 8192;
+    static constexpr std::int64_t minimum_credit = 16384;
     static constexpr std::size_t max_spares = 4096;
 
     // The number of leading dimensions after which the box takes everything.
@@ -134,7 +139,8 @@ class RegionMap {
     }
 
     void tidy_if_due() {
-        if (credit_ < 0)
+        credit_ = std::min(credit_, full_credit_);
+        if (credit_ < 0 || splits_ - splits_at_tidy_ > static_cast<std::size_t>(full_credit_))
             tidy();
     }
 
@@ -236,7 +242,6 @@ class RegionMap {
         if (common.count == 0)
             return false;
         for (const Range &other : subtract(std::exchange(strands[i].range, common), common)) {
-            credit_--;
             splits_++;
             strands.push_back({other, strands[i].node});
         }
@@ -284,8 +289,9 @@ class RegionMap {
     Node root_;
     Extents extents_;
     std::vector<typename Intervals::node_type> spares_; // so that cutting seldom allocates
-    std::size_t splits_ = 0;
-    std::int64_t credit_ = minimum_credit; // steps left until the next tidy
+    std::size_t splits_ = 0, splits_at_tidy_ = 0;
+    // Steps left until the next tidy. One step for each level of the tree is free.
+    std::int64_t credit_ = minimum_credit, full_credit_ = minimum_credit;
 };
 
 } // namespace ctrl

@@ -71,13 +71,11 @@ bool Call::fork(Image &image) {
     return &twin != &image;
 }
 
-void Call::fetch_home(const Operand &operand) {
-    Storage &storage = operand.storage();
+void Call::return_home(Storage &storage, Storage::TwinUsers from_now) {
     Image &twin = storage.host_image();
-    storage.settle_at_home();
-    if (&twin != &storage.home())
+    storage.return_home(from_now);
+    if (&twin != &storage.home() && !storage.coherence.surely_holds_nothing(host_memory))
         copy(storage.geometry.whole(), twin, storage.home());
-    fetch(operand, storage.home(), false);
 }
 
 bool Call::fetch_missing(const Operand &operand, Image &current, bool may_rename) {

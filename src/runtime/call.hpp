@@ -38,8 +38,8 @@ class Call {
                !operand.storage().coherence.settled(image.memory, true) && fork(image);
     }
 
-    // Fetches into the image whose address the user knows.
-    void fetch_home(const Operand &operand);
+    // Makes the image whose address the user knows the host's current one.
+    void return_home(Storage &storage, Storage::TwinUsers from_now);
 
     // Records that a request uses the operand: its guard closes, and a wrap is noted for the sync.
     void touch(const Operand &operand);

@@ -8,7 +8,8 @@ void claim(Call &call, const Operands &operands) {
     call.controller.queue.sweep_if_due();
     commit([&] {
         for (const Operand &operand : operands) {
-            call.fetch_home(operand);
+            call.return_home(operand.storage(), Storage::TwinUsers::runtime);
+            call.fetch(operand, operand.storage().home(), false);
             if (operand.write)
                 operand.storage().coherence.written(host_memory, operand.box());
         }

@@ -94,15 +94,28 @@ void Task::check_apart(const JointKernel &joint) const {
                       b->parameter.name, a->parameter.name);
 }
 
-// Brings the operand's data to its image. True if that renamed the image.
+// Brings the operand's data to its memory. True if that changed the current image.
 bool Task::prepare(const TaskOperand &operand) {
-    Image &image = *operand.image;
-    if (routine_.replaces(operand.parameter.role))
-        return routine_.fills_outputs && call_.replace(operand, image);
-    // A device that works in the host's memory would have to pin the twin, which can fail.
-    const bool may_rename = !device_.thread() || device_.memory != host_memory;
-    return call_.fetch(operand, image, may_rename) ||
-           (operand.write && call_.copy_on_write(operand, image));
+    using TwinUsers = Storage::TwinUsers;
+    Storage &storage = operand.storage();
+    Image *image = operand.image;
+    bool may_rename = true;
+    if (!image->device) {
+        const TwinUsers user = routine_.built_in ? TwinUsers::runtime : TwinUsers::anyone;
+        const bool allowed = storage.host_twin_users() <= user;
+        // A program that mixes the two kinds of user would pay for this copy again and again.
+        if (!allowed && image != &storage.home()) {
+            call_.return_home(storage, TwinUsers::nobody);
+            image = &storage.home();
+        }
+        // A device that works in the host's memory would have to pin the twin, which can fail.
+        may_rename = allowed && !device_.thread();
+    }
+    const bool renamed = routine_.replaces(operand.parameter.role)
+                             ? routine_.built_in && may_rename && call_.replace(operand, *image)
+                             : call_.fetch(operand, *image, may_rename) ||
+                                   (operand.write && call_.copy_on_write(operand, *image));
+    return renamed || image != operand.image;
 }
 
 Request &Task::record(const Ctrl_Thread &threads) {

@@ -10,6 +10,11 @@ constexpr std::size_t max_release_bytes = std::size_t{256} << 20;
 // What the smallest tile counts as, so that their number is bounded too.
 constexpr std::size_t least_release_bytes = max_release_bytes / Queue::capacity;
 
+void fetch_early(Call &call, const Operand &operand, Image &image) {
+    call.fetch(operand, image,
+               image.device || operand.storage().host_twin_users() == Storage::TwinUsers::anyone);
+}
+
 void finish_if_synchronous(Call &call) {
     if (!call.controller.synchronous)
         return;
@@ -128,7 +133,7 @@ void move_to_device(Call &call, Tiles tiles) {
         for (const Operand &operand : operands) {
             if (device.memory != host_memory)
                 operand.storage().coherence.prefer_host_to(device.memory, operand.box());
-            call.fetch(operand, operand.storage().image_on(device), true);
+            fetch_early(call, operand, operand.storage().image_on(device));
             call.touch(operand);
         }
     });
@@ -140,7 +145,7 @@ void move_to_host(Call &call, Tiles tiles) {
     const Operands operands = operands_of(tiles, false);
     commit([&] {
         for (const Operand &operand : operands)
-            call.fetch(operand, operand.storage().host_image(), true);
+            fetch_early(call, operand, operand.storage().host_image());
     });
     finish_if_synchronous(call);
 }
