@@ -38,6 +38,16 @@ TEST_P(Channels, AnAutorunKernelNeedsNoLaunchAndSurvivesASwitch) {
     EXPECT_EQ(values(a), sequence(length, 4, 9));
 }
 
+// The emulator has 32 threads, and an autorun kernel holds one for ever.
+TEST_P(Channels, SwitchingDoesNotStartAnAutorunKernelAgain) {
+    const HitTile_int a = make(hitNewShapeSize(1)), b = make(hitNewShapeSize(1), 1);
+    for (int round = 0; round < 20; round++) {
+        Ctrl_LaunchTogether(ctrl, (feed, one, a), (collect, one, b));
+        Ctrl_Launch(ctrl, beside, one, b);
+    }
+    EXPECT_EQ(hit(b, 0), 1);
+}
+
 TEST_P(Channels, WhatWouldHangIsRefused) {
     const HitTile_int a = make(hitNewShapeSize(1), 5), b = make(hitNewShapeSize(1));
     EXPECT_THAT(failure(Ctrl_Launch(ctrl, consume, one, a)),

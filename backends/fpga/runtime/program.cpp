@@ -3,21 +3,11 @@
 #include "fpga/format/error.hpp"
 #include "opencl/program.hpp"
 
-#include <algorithm>
-
 namespace ctrl::fpga {
-namespace {
-
-bool has_autorun(const Binary &binary) {
-    return binary.manifest && std::ranges::any_of(binary.manifest->kernels, &KernelRecord::autorun);
-}
-
-} // namespace
 
 Program::Program(const opencl::Context &context, std::string file_name, Binary verified)
     : name(std::move(file_name)), binary(std::move(verified)), context_(context),
-      transient_(binary.image.vendor == Vendor::amd ||
-                 (binary.image.emulation && has_autorun(binary))) {}
+      transient_(binary.image.vendor == Vendor::amd) {}
 
 void Program::prepare() {
     if (!transient_)

@@ -31,7 +31,8 @@ class Program {
 
   private:
     const opencl::Context &context_;
-    // XRT has one program at a time, and the emulator runs autorun kernels while theirs exists.
+    // XRT has one program at a time. Intel's are kept: the emulator never ends an autorun kernel,
+    // so each new program would take another of its threads for good.
     const bool transient_;
     std::mutex mutex_;
     cl::Program program_;
