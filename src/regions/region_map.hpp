@@ -83,7 +83,11 @@ class RegionMap {
             : value(other.value),
               parts(other.parts ? std::make_unique<Parts>(other.parts->intervals) : nullptr) {}
         Node(Node &&) noexcept = default;
-        Node &operator=(const Node &other) { return *this = Node(other); }
+        Node &operator=(const Node &other) {
+            if (this != &other)
+                *this = Node(other);
+            return *this;
+        }
         Node &operator=(Node &&) noexcept = default;
         ~Node() = default;
 

@@ -21,7 +21,7 @@ foreach(rule read-after-write write-after-read write-after-write)
   target_compile_options(ctrl-without-${rule} PRIVATE -Wno-unused)
   target_link_libraries(ctrl-without-${rule} PRIVATE ctrl_core)
   set_target_properties(ctrl-without-${rule} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder}
-                        OUTPUT_NAME ctrl SUFFIX .so.${soversion})
+                        OUTPUT_NAME ctrl SUFFIX .so.${soversion} EXPORT_COMPILE_COMMANDS OFF)
 
   ctrl_register_test(random-without-${rule}
                      COMMAND ctrl-test-random --gtest_filter=*.SmallTiles TIMEOUT 120)
