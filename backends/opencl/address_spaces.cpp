@@ -27,6 +27,15 @@ void qualify(Token &first_of_type, Space space) {
                                                        : " __constant ";
 }
 
+// Ends a declaration before its declarator at `part`, and repeats the type from `first` to `end`.
+void declare_anew(Tokens &tokens, std::size_t first, std::size_t end, std::size_t part,
+                  Space space) {
+    tokens[part - 1].text.assign(1, ';');
+    qualify(tokens[part], space);
+    for (std::size_t i = first; i < end; i++)
+        tokens[part].space.append(1, ' ').append(tokens[i].text).append(1, ' ');
+}
+
 // The space that one of the words from `first` to `end` names.
 Guess written_space(const Tokens &tokens, std::size_t first, std::size_t end) {
     for (std::size_t i = first; i < end; i++) {
@@ -198,15 +207,29 @@ class Inference {
             return;
         }
         const Guess written = written_space(tokens, first, end);
-        const Space space = written        ? *written
-                            : head.pointer ? first_target(tokens, head.name, scope)
-                                           : Space::own;
+        const Space first_space = written ? *written
+                                  : head.pointer
+                                      ? first_target(tokens, head.name, scope).value_or(Space::own)
+                                      : Space::own;
         if (!written)
-            qualify(tokens[first], space);
+            qualify(tokens[first], first_space);
+        // The head of a `for` has room for one declaration only.
+        const bool may_split = !written && text_at(tokens, first - 1) != "(";
+        Space space = first_space, last_pointer = first_space;
         for (const std::size_t part : parts_from(tokens, end)) {
             if (part != end && end_of_type(tokens, part) > part)
                 break; // the next parameter of a list
             const Declarator declarator = read_declarator(tokens, part);
+            if (may_split && part != end && declarator.name < tokens.size()) {
+                const Space needed =
+                    declarator.pointer
+                        ? first_target(tokens, declarator.name, scope).value_or(last_pointer)
+                        : Space::own;
+                if (declarator.pointer)
+                    last_pointer = needed;
+                if (needed != space)
+                    declare_anew(tokens, first, end, part, space = needed);
+            }
             const std::string name(text_at(tokens, declarator.name));
             if (is_tile_type(tokens[end - 1].text))
                 scope.tiles.insert(name);
@@ -218,7 +241,7 @@ class Inference {
     }
 
     // The space of the first address that is given to the pointer declared at `name`.
-    Space first_target(const Tokens &tokens, std::size_t name, const Scope &scope) {
+    Guess first_target(const Tokens &tokens, std::size_t name, const Scope &scope) {
         for (std::size_t i = name; i < tokens.size(); i++) {
             if (tokens[i].text != tokens[name].text ||
                 (i != name && is_one_of(tokens[i - 1].text, {"*", ".", ">"})))
@@ -226,11 +249,14 @@ class Inference {
             std::size_t next = i + 1;
             while (i == name && is_one_of(text_at(tokens, next), {")", "["}))
                 next = (tokens[next].text == "[" ? closing(tokens, next) : next) + 1;
-            if (text_at(tokens, next) == "=" && text_at(tokens, next + 1) != "=")
-                if (const Guess space = guess(tokens, next + 1, scope))
-                    return *space;
+            if (text_at(tokens, next) != "=" || text_at(tokens, next + 1) == "=")
+                continue;
+            if (const Guess space = guess(tokens, next + 1, scope))
+                return space;
+            if (text_at(tokens, next + 1) == "&" && text_at(tokens, next + 3) != "[")
+                return Space::own;
         }
-        return Space::own;
+        return {};
     }
 
     // Where the expression at `i` points. A bare pointer wins over one that is subscripted or in
@@ -265,6 +291,8 @@ class Inference {
     }
 
     static Guess space_of_name(const Tokens &tokens, std::size_t i, const Scope &scope) {
+        if (tokens[i].text.starts_with('"'))
+            return Space::constant;
         if (text_at(tokens, i - 1) == "." || matches(tokens, i - 2, {"-", ">"})) {
             const std::string_view owner = text_at(tokens, i - 2);
             const bool of_tile = is_one_of(tokens[i].text, {"data", "ctrl_source"}) &&

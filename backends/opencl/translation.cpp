@@ -20,7 +20,7 @@ Names taken_names() {
     return {"global",    "local",      "constant",   "private",   "kernel",   "generic",
             "read_only", "write_only", "read_write", "half",      "pipe",     "uniform",
             "quad",      "complex",    "imaginary",  "barrier",   "vec_step", "event_t",
-            "sampler_t", "image1d_t",  "image2d_t",  "image3d_t", "MAXFLOAT"};
+            "sampler_t", "image1d_t",  "image2d_t",  "image3d_t", "MAXFLOAT", "channel"};
 }
 
 // The user's own types and helpers must not meet OpenCL's hundreds, such as float2 and clamp.

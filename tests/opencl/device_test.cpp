@@ -54,6 +54,12 @@ TEST_F(Opencl, PointersReachEveryKindOfMemory) {
     EXPECT_THAT(values(out), ElementsAre(15, 600, 10, 6, 6, 200, 6, 5));
 }
 
+TEST_F(Opencl, OneDeclarationMayReachSeveralKindsOfMemory) {
+    const HitTile_int out = counting(hitNewShapeSize(4));
+    LAUNCH(mix_declarators, Ctrl_Threads(1), out);
+    EXPECT_THAT(values(out), ElementsAre(2, 7, 3, 'e'));
+}
+
 TEST_F(Opencl, UsersMayTakeItsNames) {
     const HitTile_int out = counting(hitNewShapeSize(4));
     LAUNCH(use_taken_names, Ctrl_Threads(1), 0xE0000000, out);

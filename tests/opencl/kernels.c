@@ -29,6 +29,17 @@ CTRL_KERNEL(use_pointers, GENERIC, KHitTile_int in, KHitTile_int out, ({
                 *last = ((const unsigned char *)&hit(in, 1, 1))[0];
             }));
 
+CTRL_KERNEL(mix_declarators, GENERIC, KHitTile_int out, ({
+                int *p = &hit(out, 0), two = 2, *own = &two, *q = p + 1;
+                int three = 3, *r = &hit(out, 2), *later, *s = r + 1;
+                const char *word = "hello";
+                later = s;
+                *p = two;
+                *q = *own + 5;
+                *r = three;
+                *later = word[1];
+            }));
+
 CTRL_DECLARE(typedef struct { int x, y, z; } int2;);
 CTRL_FUNCTION(int clamp(int x) { return x > 9 ? 9 : x; });
 CTRL_FUNCTION(int dot(int2 a) { return a.x + a.y + a.z; });

@@ -9,6 +9,7 @@ Ctrl_NewType(bool);
 Ctrl_NewType(char);
 
 CTRL_KERNEL_PROTO(use_pointers, 1, GENERIC, 2, IN, HitTile_int, in, OUT, HitTile_int, out);
+CTRL_KERNEL_PROTO(mix_declarators, 1, GENERIC, 1, OUT, HitTile_int, out);
 CTRL_KERNEL_PROTO(use_taken_names, 1, GENERIC, 2, INVAL, long long, big, OUT, HitTile_int, out);
 CTRL_KERNEL_PROTO(flip, 1, GENERIC, 2, INVAL, bool, by, IO, HitTile_bool, flags);
 CTRL_KERNEL_PROTO(sum_groups, 1, GPU, 3, IN, HitTile_int, in, OUT, HitTile_int, out, REDUCE_SUM,
