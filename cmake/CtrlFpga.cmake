@@ -6,7 +6,8 @@
 #
 # A target, built by default, that runs `ctrl fpga build`. The binaries go where executables do,
 # unless OUTPUT_DIRECTORY says otherwise, and are installed in DESTINATION if that is given. With
-# no FLAVOUR, the variables FPGA_EMULATION and FPGA_PROFILING decide, and emulation wins.
+# no FLAVOUR, the variables FPGA_EMULATION and FPGA_PROFILING decide, and emulation wins. A variant
+# that the target built from an earlier source, and builds no more, is renamed to end in .stale.
 function(ctrl_add_fpga_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NATIVE;OPTIONAL;TASK"
                         "OUTPUT_DIRECTORY;DESTINATION;NAME;VENDOR;BOARD;FLAVOUR;GROUP"
@@ -32,7 +33,7 @@ function(ctrl_add_fpga_kernels target)
 
   set(work ${CMAKE_CURRENT_BINARY_DIR}/${target}.dir)
   file(MAKE_DIRECTORY ${work})
-  set(arguments --${flavour} --output ${output} --work ${work} --list ${work}/binaries.txt)
+  set(arguments --${flavour} --output ${output} --work ${work} --list ${work}/binaries.txt --retire)
   foreach(switch NATIVE OPTIONAL TASK)
     if(arg_${switch})
       string(TOLOWER --${switch} option)

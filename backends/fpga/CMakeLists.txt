@@ -29,6 +29,7 @@ set_source_files_properties(format/naming.cpp PROPERTIES
 
 # Writes the OpenCL source of a binary.
 add_library(ctrl-fpga-compiler STATIC
+  compiler/body_digest.cpp
   compiler/entry.cpp
   compiler/file_scope.cpp
   compiler/generic.cpp
@@ -41,7 +42,7 @@ ctrl_embed_text(ctrl-fpga-compiler compiler/prelude.cl)
 
 # The work of `ctrl fpga build`.
 add_library(ctrl-fpga-builder STATIC builder/build.cpp builder/files.cpp builder/front_end.cpp
-                                     builder/process.cpp builder/toolchain.cpp)
+                                     builder/process.cpp builder/stale.cpp builder/toolchain.cpp)
 target_link_libraries(ctrl-fpga-builder PUBLIC ctrl-fpga-compiler PRIVATE ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 target_compile_definitions(ctrl-fpga-builder PRIVATE CTRL_BIN_TO_INCLUDE="${bin_to_include}"

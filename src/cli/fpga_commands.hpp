@@ -76,6 +76,7 @@ inline void add_fpga(CLI::App &app) {
     text("--seal", to.seal, "Make the binary from this output of those commands");
     flag("--force", to.force, "Build even what is up to date");
     flag("--optional", to.optional, "If Intel's emulator is absent, build nothing and succeed");
+    flag("--retire", to.retire, "Set aside the variants that an earlier source has left");
     text("--work", to.work, "The folder for sources and reports; by default OUTPUT/ctrl-fpga-work");
     text("--list", to.list, "Write the binaries' paths to this file");
     command->callback([options] { fpga::build(*options); });

@@ -43,7 +43,7 @@ Manifest manifest_of_drain() {
         {"data", true, CTRL_ROLE_IO, "float", "float", 4, {Field::offset}, 1});
     record.space = {Field::count0};
     record.channels = {"link"};
-    return {convention_version, "key", {record}};
+    return {convention_version, "key", "", {record}};
 }
 
 std::string sealed(const std::string &bytes, const std::string &json) {

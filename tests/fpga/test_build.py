@@ -50,6 +50,8 @@ class BuildTest(FpgaTest):
             (("--group", "wide"), "write it as 16x16x1"),
             (("--bank", "b=1"), "--bank names 'b'"),
             (("--name", "../k"), "--name"),
+            (("--name", "a\nb"), "--name has a control character"),
+            (("--work", "a\tb"), "--work has a control character"),
             (("--vendor", "lattice"), "intel or amd"),
         ]:
             with self.subTest(options):
@@ -133,6 +135,47 @@ class BuildTest(FpgaTest):
         self.assertEqual(self.binaries(), ["plain_TASK_Ref.aocx"])
         self.assert_refused(self.try_build(source, *BOARD), "--native")
 
+    def test_a_native_name_claims_only_what_the_source_asks_for(self):
+        plain = self.write("plain.cl", "/* CTRL_SIMD */ kernel void plain(int n) {}\n")
+        native = (*BOARD, "--native", "--group", "8", "--dry-run")
+        self.assert_refused(self.try_build(plain, *native, "--simd", "8"), "CTRL_SIMD")
+        self.assert_refused(self.try_build(plain, *native, "--cu", "4"), "CTRL_CU")
+        self.assertIn("CU-4", self.build(plain, *native, "--cu", "4", "--vendor", "amd"))
+        attributes = "__attribute__((num_simd_work_items( 4 ), num_compute_units(CTRL_CU)))"
+        wide = self.write("wide.cl", attributes + " kernel void wide(int n) {}\n")
+        self.assertIn("SIMD-4-8x1x1_CU-2", self.build(wide, *native, "--simd", "4", "--cu", "2"))
+        self.assert_refused(self.try_build(wide, *native, "--simd", "8"), "CTRL_SIMD")
+
+    def test_the_two_families_of_index_do_not_mix(self):
+        head = "PIPELINE(NDRANGE), KTILE(int, a)"
+        helper = "int column(void) { return get_global_id(0); }\n"
+        for column in "get_global_id(0)", "column()":
+            text = kernel(head, f"hit(a, threadId.x, {column}) = 1;") + helper
+            result = self.try_build(self.write("k.cl", text), *BOARD)
+            self.assert_refused(result, "k.cl:4", "mixes get_global_id with threadId")
+
+    def test_channels_are_found_in_helpers_below_the_kernel(self):
+        text = kernel("PIPELINE(TASK, CU(2)), KTILE(int, a)", "hit(a, 0) = take();")
+        text += "CTRL_CHANNEL(int, queue, 4);\nint take(void) { return ctrl_receive(queue); }\n"
+        self.assert_refused(self.try_build(self.write("k.cl", text), *BOARD), "uses channels")
+
+    def test_variants_of_an_earlier_source_are_reported_or_set_aside(self):
+        def warnings(text, *options):
+            result = self.try_build(self.write("k.cl", text), *BOARD, *options)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            return result.stderr
+
+        wide, narrow = (f"k_SIMD-{n}-8x4x1_Ctrl.aocx" for n in (8, 2))
+        self.assertEqual(warnings(SIMD, "--simd", "8"), "")
+        circuit = (self.out / wide).read_bytes()
+        self.assertEqual(warnings("// A note.\n" + SIMD, "--retire"), "")
+        edited = SIMD.replace("= 1", "= 2")
+        self.assertIn(f"{wide} is from a different source", warnings(edited))
+        self.assertIn(wide, warnings(edited, "--retire", "--work", self.folder / "another"))
+        self.assertEqual(warnings(edited, "--retire"), "")
+        self.assertEqual(self.binaries(), [narrow, wide + ".stale"])
+        self.assertEqual((self.out / (wide + ".stale")).read_bytes(), circuit)
+
     def test_a_failed_build_keeps_the_old_binary(self):
         source = self.write("k.cl", SIMD)
         self.build(source, *BOARD)
@@ -174,6 +217,8 @@ class BuildTest(FpgaTest):
             "program.cpp",
             "#include <ctrl/ctrl.h>\nCtrl_NewType(float);\n"
             "extern int elsewhere;\nstatic int dies = (abort(), elsewhere);\n"
+            "__attribute__((constructor(200))) static void first() { abort(); }\n"
+            "__attribute__((destructor(200))) static void last() { abort(); }\n"
             "CTRL_KERNEL_PROTO(dot, 2, GENERIC, CPULIB, 1, IO, HitTile_float, a);\n"
             "CTRL_KERNEL_CHAR(dot, MANUAL, 2, 32);\n"
             "CTRL_KERNEL(dot, GENERIC, KHitTile_float a, { hit(a, threadId.x) += 1; });\n"
@@ -245,8 +290,12 @@ class BuildTest(FpgaTest):
             self.output_of(CMAKE, "-S", self.folder, "-B", tree, *settings, *options)
             self.output_of(CMAKE, "--build", tree)
             self.assertTrue((tree / f"k_SIMD-2-8x4x1_CU-3{flavour}_Ctrl.aocx").exists())
+        self.write("k.cl", SIMD.replace("SIMD(2", "SIMD(1"))
+        self.output_of(CMAKE, "--build", tree)
+        self.assertFalse((tree / "k_SIMD-2-8x4x1_CU-3_emu_Ctrl.aocx").exists())
+        self.assertTrue((tree / "k_SIMD-2-8x4x1_CU-3_Ctrl.aocx").exists())
         self.output_of(CMAKE, "--install", tree, "--prefix", self.out)
         self.assertEqual(
             sorted(path.name for path in (self.out / "bin").iterdir()),
-            ["k_SIMD-2-8x4x1_CU-3_emu_Ctrl.aocx", "k_SIMD-2-8x4x1_emu_Ctrl.aocx"],
+            ["k_SIMD-1-8x4x1_CU-3_emu_Ctrl.aocx", "k_SIMD-1-8x4x1_emu_Ctrl.aocx"],
         )

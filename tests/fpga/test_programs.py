@@ -57,6 +57,30 @@ def setting(value, pipeline="TASK", name="k", parameters="int n, KTILE(int, a)")
     return kernel(f"PIPELINE({pipeline}), {parameters}", f"hit(a, 0) = {value};", name)
 
 
+COLLATZ = """#include <ctrl/ctrl.h>
+#include <stdio.h>
+Ctrl_NewType(int);
+CTRL_FUNCTION(int steps(int n) {
+    int count = 0;
+    for (; n != 1; count++) n = n % 2 ? 3 * n + 1 : n / 2;
+    return count;
+});
+CTRL_KERNEL_PROTO(collatz, 1, GENERIC, 1, IO, HitTile_int, a);
+CTRL_KERNEL(collatz, GENERIC, KHitTile_int a, {
+    const int channel = hit(a, threadId.x);
+    hit(a, threadId.x) = steps(channel);
+});
+int main(void) {
+    PCtrl ctrl = Ctrl_Open("fpga:0", CTRL_POLICY_SYNC);
+    HitTile_int a = Ctrl_Alloc(ctrl, int, hitNewShapeSize(10));
+    for (int i = 0; i < 10; i++) hit(a, i) = i + 1;
+    Ctrl_Launch(ctrl, collatz, Ctrl_Threads(10), a);
+    printf("%d", hit(a, 8));
+    return Ctrl_Destroy(ctrl);
+}
+"""
+
+
 class ProgramsTest(FpgaTest):
     @classmethod
     def setUpClass(cls):
@@ -150,6 +174,32 @@ class ProgramsTest(FpgaTest):
         result = self.launch("grouped", CTRL_FPGA_VARIANT="grouped=SIMD-8")
         self.assert_refused(result, "CTRL_KERNEL_CHAR asks for the work-group 4x2x1")
         self.assert_refused(self.launch(CTRL_FPGA_VARIANT="SIMD-2"), "kernel=variant")
+        warnings = self.launch("grouped", CTRL_FPGA_VARIANT="groupd=TASK,grouped=SIMD-2").stderr
+        self.assertEqual(re.findall(r"names the kernel '(\w+)'", warnings), ["groupd"])
+
+    def test_a_helper_below_the_kernel_gets_its_strides_and_extents(self):
+        text = kernel("PIPELINE(TASK), int n, KTILE(int, a)", "put(a);")
+        text = text.replace("CTRL_KERNEL(", "void put(KHitTile_int t); CTRL_KERNEL(")
+        self.add(text + "void put(KHitTile_int t) { hit(t, 1, 1) = hit_tileDimCard(t, 1); }\n")
+        self.assertEqual(self.launch().stdout, "0 0 0 0 3 0 ")
+
+    def test_a_generic_binary_runs_a_ragged_loop_and_only_its_own_body(self):
+        def run(text):
+            program = self.build_program(self.write("collatz.c", text))
+            return self.attempt(program, CTRL_FPGA_PATH=str(self.out), CTRL_FPGA_LOG="1")
+
+        moved = "\n\n" + COLLATZ.replace(" = ", "\n=")
+        self.build(self.write("moved.c", moved), "--emulation", "--simd", "8")
+        result = run(COLLATZ)
+        self.assertEqual(result.stdout, "19", result.stderr)
+        self.assertIn("runs collatz_ctrl of collatz_SIMD-8", result.stderr)
+
+        edited = COLLATZ.replace("count = 0", "count = 100")
+        result = run(edited)
+        self.assertEqual(result.stdout, "119", result.stderr)
+        self.assertIn("built from another body", result.stderr)
+        result = self.try_build(self.write("edited.c", edited), "--emulation")
+        self.assertIn("SIMD-8-64x1x1_emu_Ctrl.aocx is from a different source", result.stderr)
 
     def test_a_native_task_is_found_without_its_mark_or_a_seal(self):
         self.add(

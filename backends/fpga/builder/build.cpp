@@ -1,5 +1,6 @@
 // ctrl fpga build
 #include "common/tokens.hpp"
+#include "fpga/builder/stale.hpp"
 #include "fpga/builder/toolchain.hpp"
 #include "fpga/format/binary.hpp"
 #include "fpga/format/error.hpp"
@@ -112,6 +113,8 @@ Job plan(Unit unit, const fs::path &source, Vendor vendor, const BuildOptions &o
     Manifest &manifest = unit.design.manifest;
     manifest.key = digest(to_json(manifest) + recipe.settings +
                           (options.native ? unit.native_text : essence(unit.design.source)));
+    // It is no part of the key: a macro that nothing uses must not cost a build.
+    manifest.source = unit.source_digest;
     const fs::path work =
         options.work.empty() ? fs::path(options.output) / "ctrl-fpga-work" : fs::path(options.work);
     return {fs::path(options.output) / file_name, work / file_name.substr(0, file_name.rfind('.')),
@@ -122,6 +125,11 @@ std::vector<Job> plan_all(const BuildOptions &options) {
     for (const std::string &macro : options.defines)
         if (macro.empty() || macro.find_first_of("\r\n") != std::string::npos)
             refuse("a -D macro must be one line of text");
+    for (const auto &[option, text] : {std::pair{"--name", options.name},
+                                       {"--output", options.output},
+                                       {"--work", options.work}})
+        if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }))
+            refuse("{} has a control character, such as a tab or a line end", option);
     const std::vector<Tuning> tunings = sweep(options);
     std::vector<Job> jobs;
     std::set<std::string> tiles;
@@ -212,6 +220,27 @@ bool make(const Job &job, const BuildOptions &options) {
     return true;
 }
 
+// Only what was built in the same work folder is retired: the rest is another command's.
+void report_stale(const std::vector<const Job *> &made, bool retires) {
+    std::set<fs::path> seen;
+    for (const Job *job : made)
+        seen.insert(job->file);
+    for (const Job *job : made) {
+        for (const fs::path &file : stale_variants(job->file, job->unit.design.manifest)) {
+            if (!seen.insert(file).second)
+                continue;
+            if (retires && fs::exists(job->folder.parent_path() / file.stem()))
+                fmt::print("{} is from an earlier source, and is set aside\n",
+                           retire(file).string());
+            else
+                fmt::print(stderr,
+                           "ctrl: warning: {} is from a different source than {}, and may run in "
+                           "its place: rebuild it, or move it away\n",
+                           file.string(), job->file.filename().string());
+        }
+    }
+}
+
 } // namespace
 
 void build(const BuildOptions &options) {
@@ -220,9 +249,14 @@ void build(const BuildOptions &options) {
         refuse("--seal takes one compiled file, and these options describe {} binaries",
                jobs.size());
     std::string list;
-    for (const Job &job : jobs)
-        if (make(job, options))
+    std::vector<const Job *> made;
+    for (const Job &job : jobs) {
+        if (make(job, options)) {
             list += fs::absolute(job.file).string() + '\n';
+            made.push_back(&job);
+        }
+    }
+    report_stale(made, options.retire && !options.dry_run);
     if (!options.list.empty() && !options.dry_run)
         write_file(options.list, {list});
 }

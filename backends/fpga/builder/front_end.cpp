@@ -1,6 +1,7 @@
 #include "fpga/builder/front_end.hpp"
 
 #include "common/tokens.hpp"
+#include "fpga/format/binary.hpp"
 #include "fpga/format/error.hpp"
 
 #include <ctrl/detail/fpga_export.h>
@@ -57,7 +58,50 @@ std::vector<std::string> prerequisites(std::string_view rule) {
     return files;
 }
 
+// The text with no comments and no blanks, but for those in quotes.
+std::string squeezed(std::string_view text) {
+    std::string result;
+    char quote = 0;
+    for (std::size_t i = 0; i < text.size(); i++) {
+        const std::string_view pair = text.substr(i, 2);
+        if (quote != 0) {
+            if (text[i] == quote || text[i] == '\n')
+                quote = 0;
+            result += text[i] == '\\' ? text.substr(i++, 2) : text.substr(i, 1);
+        } else if (pair == "//") {
+            i = std::min(text.find('\n', i), text.size());
+        } else if (pair == "/*") {
+            i = std::min(text.find("*/", i + 2), text.size()) + 1;
+        } else if (text[i] > ' ' && text[i] <= '~') {
+            quote = text[i] == '"' || text[i] == '\'' ? text[i] : '\0';
+            result += text[i];
+        }
+    }
+    return result;
+}
+
+// Only a native file's own attribute widens its circuit, and a name must not claim more.
+void check_attribute(const std::string &text, std::string_view option, int count,
+                     std::string_view attribute, std::string_view macro) {
+    if (count > 1 && text.find(macro) == std::string::npos &&
+        text.find(fmt::format("{}({})", attribute, count)) == std::string::npos)
+        refuse("{} {} would change only the binary's name: give the kernel __attribute__(({}({})))",
+               option, count, attribute, macro);
+}
+
 } // namespace
+
+// The -D macros and the files of a rule of `cc -M`, but for libctrl's own, squeezed.
+std::string FrontEnd::users_text(const fs::path &rule) const {
+    const std::string ours = installed(CTRL_BIN_TO_INCLUDE) / "ctrl" / "";
+    std::string text;
+    for (const std::string &macro : options_.defines)
+        text += macro + '\n';
+    for (const std::string &file : prerequisites(read_file(rule)))
+        if (fs::is_regular_file(file) && !file.starts_with(ours))
+            text += squeezed(read_file(file));
+    return text;
+}
 
 void FrontEnd::Unload::operator()(void *library) const {
     dlclose(library);
@@ -94,8 +138,10 @@ Command FrontEnd::host_compiler(bool cplusplus) const {
 void FrontEnd::load_generic() {
     const fs::path script = scratch_.path() / "only-ours.ld",
                    library = scratch_.path() / "kernels.so";
-    write_file(script,
-               {"SECTIONS { /DISCARD/ : { *(.init_array .fini_array) } } INSERT AFTER .text;\n"});
+    // Ours have priority 101, which gcc pads and clang does not.
+    write_file(script, {"SECTIONS { .init_array : { KEEP(*(.init_array.00101 .init_array.101)) }\n"
+                        "/DISCARD/ : { *(.init_array* .fini_array* .ctors* .dtors*) }\n"
+                        "} INSERT AFTER .data;\n"});
     Command command = host_compiler(is_cplusplus(source_));
     if (is_cplusplus(source_))
         command.emplace_back("-std=c++20");
@@ -144,17 +190,35 @@ Unit FrontEnd::kernel_file(const Tuning &tuning) {
     for (const char *header :
          {"float.h", "limits.h", "math.h", "stdbool.h", "stddef.h", "stdint.h", "stdlib.h"})
         write_file(scratch_.path() / header, {});
-    const fs::path output = scratch_.path() / "kernels.i";
+    const fs::path output = scratch_.path() / "kernels.i", rule = scratch_.path() / "kernels.d";
     Command command = host_compiler(false);
     for (const std::string &macro : macros_for(tuning))
         command.push_back("-D" + macro);
-    command.insert(command.end(), {"-E", "-dD", "-undef", "-nostdinc", "-isystem", scratch_.path(),
-                                   "-D__OPENCL_VERSION__=120", "-DCTRL_FPGA_BUILD",
-                                   "-DCTRL_FPGA_KERNEL_FILE=", "-include", "ctrl/ctrl.h", "-x", "c",
-                                   source_, "-o", output});
+    command.insert(command.end(), {"-E",
+                                   "-dD",
+                                   "-undef",
+                                   "-nostdinc",
+                                   "-isystem",
+                                   scratch_.path(),
+                                   "-D__OPENCL_VERSION__=120",
+                                   "-DCTRL_FPGA_BUILD",
+                                   "-DCTRL_FPGA_KERNEL_FILE=",
+                                   "-include",
+                                   "ctrl/ctrl.h",
+                                   "-x",
+                                   "c",
+                                   source_,
+                                   "-o",
+                                   output,
+                                   "-MMD",
+                                   "-MT",
+                                   "binary",
+                                   "-MF",
+                                   rule});
     run_or_fail(command);
 
     Unit unit = describe(design_kernel_file(read_file(output), tuning));
+    unit.source_digest = digest(users_text(rule));
     if (unit.pipeline.task && (tuning.lanes.value_or(1) != 1 || tuning.group))
         refuse("its kernels are TASKs, which cannot have SIMD lanes or a work-group");
     if (tuning.task && !unit.pipeline.task)
@@ -182,6 +246,12 @@ Unit FrontEnd::native_file(const Tuning &tuning) {
     for (const std::string &file : prerequisites(read_file(rule)))
         if (fs::is_regular_file(file))
             unit.native_text += read_file(file);
+
+    const std::string text = users_text(rule);
+    unit.source_digest = digest(text);
+    check_attribute(text, "--simd", unit.pipeline.lanes, "num_simd_work_items", "CTRL_SIMD");
+    if (tuning.vendor == Vendor::intel)
+        check_attribute(text, "--cu", unit.pipeline.units, "num_compute_units", "CTRL_CU");
 
     macros.insert(macros.end(), options_.defines.begin(), options_.defines.end());
     for (std::string &macro : macros) {

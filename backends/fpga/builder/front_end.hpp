@@ -15,6 +15,7 @@ struct Unit {
     Design design;
     std::vector<std::string> entries; // the kernels to compile
     std::string native_text;          // a native file's macros, its text, and all that it includes
+    std::string source_digest;        // for Manifest::source
 };
 
 class FrontEnd {
@@ -31,6 +32,7 @@ class FrontEnd {
 
     [[nodiscard]] Command host_compiler(bool cplusplus) const;
     [[nodiscard]] Unit describe(Design design) const;
+    [[nodiscard]] std::string users_text(const std::filesystem::path &rule) const;
     Unit kernel_file(const Tuning &tuning);
     Unit native_file(const Tuning &tuning);
     void load_generic();

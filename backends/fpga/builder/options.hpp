@@ -26,7 +26,7 @@ struct BuildOptions {
     int const_cache_bytes = 0;
     std::vector<std::string> flags;
 
-    bool dry_run = false, emit = false, force = false, optional = false;
+    bool dry_run = false, emit = false, force = false, optional = false, retire = false;
     std::string seal;
 };
 

@@ -32,6 +32,9 @@ struct GenericKernel {
     const CtrlImplementation *implementation;
 };
 
+// Of the body and the declarations that it uses, whatever their files, lines and layout.
+std::string body_digest(const GenericKernel &kernel);
+
 Design design_generic(std::span<const GenericKernel> kernels, const Tuning &tuning);
 
 } // namespace ctrl::fpga

@@ -36,6 +36,24 @@ bool mentions(const common::Tokens &tokens, std::string_view name) {
     return std::ranges::find(tokens, name, &common::Token::text) != tokens.end();
 }
 
+// Whether made-up values could keep this code in a loop, or take it outside an array.
+bool trusts_its_data(const common::Tokens &tokens) {
+    for (std::size_t i = 0; i + 1 < tokens.size(); i++) {
+        const bool loops = common::is_one_of(tokens[i].text, {"for", "while", "goto"}) &&
+                           !common::matches(tokens, i, {"while", "(", "0", ")"}) &&
+                           tokens[i + 1].text != "ctrl_done";
+        const bool indexes =
+            tokens[i].text == "[" &&
+            !(common::text_at(tokens, i - 2) == "." &&
+              common::is_one_of(tokens[i - 1].text, {"data", "ctrl_source", "card", "stride"})) &&
+            !(tokens[i + 1].kind == common::Token::Kind::number &&
+              common::text_at(tokens, i + 2) == "]");
+        if (loops || indexes)
+            return true;
+    }
+    return false;
+}
+
 } // namespace
 
 std::string argument_name(const ParameterRecord &parameter) {
@@ -67,7 +85,10 @@ Entry::Entry(KernelRecord record, std::vector<Local> locals, const Tuning &tunin
     : record_(std::move(record)), locals_(std::move(locals)), vendor_(tuning.vendor) {
     tune(tuning);
     const Pipeline &pipeline = record_.pipeline;
-    guarded_ = !pipeline.task && (!record_.generic || pipeline.lanes > 1);
+    // A GENERIC body is not written for threads outside the space, so they run it only if harmless.
+    guarded_ = !pipeline.task &&
+               (!record_.generic ||
+                (pipeline.lanes > 1 && !trusts_its_data(body) && !trusts_its_data(helpers)));
     // A pointer, or a channel, would let a thread outside the space be seen.
     if (guarded_ && (takes_addresses || !record_.channels.empty() || !record_.ports.empty()))
         record_.exact = true;

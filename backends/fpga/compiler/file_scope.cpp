@@ -37,7 +37,7 @@ std::string declared_name(const Tokens &declaration) {
 
 } // namespace
 
-void FileScope::read(const Tokens &tokens) {
+FileScope::FileScope(const Tokens &tokens) {
     Tokens declaration;
     for (std::size_t i = 0; i < tokens.size(); i++) {
         if (tokens[i].text == ";") {
@@ -45,11 +45,13 @@ void FileScope::read(const Tokens &tokens) {
         } else if (tokens[i].text == "{") {
             const std::size_t end = common::closing(tokens, i);
             if (const Tokens head = without_attributes(declaration);
-                text_at(head, head.size() - 1) == ")")
-                functions_[declared_name(std::exchange(declaration, {}))] = {tokens.begin() + i,
-                                                                             tokens.begin() + end};
-            else
+                text_at(head, head.size() - 1) == ")") {
+                // Overloads share a name.
+                Tokens &bodies = functions_[declared_name(std::exchange(declaration, {}))];
+                bodies.insert(bodies.end(), tokens.begin() + i, tokens.begin() + end);
+            } else {
                 declaration.push_back(tokens[i]);
+            }
             i = end;
         } else if (!tokens[i].text.starts_with('#')) {
             declaration.push_back(tokens[i]);

@@ -10,8 +10,8 @@ namespace ctrl::fpga {
 
 class FileScope {
   public:
-    // Adds the declarations that stand between two kernels.
-    void read(const common::Tokens &tokens);
+    // Takes the whole file, since a kernel may call a function that is defined below it.
+    explicit FileScope(const common::Tokens &tokens);
 
     // Fills in the scalar and the size of a parameter whose type is a number, under any typedef.
     void resolve(ParameterRecord &parameter) const;

@@ -97,6 +97,7 @@ void add_kernel(Design &design, const GenericKernel &kernel, const Tuning &tunin
     KernelRecord record;
     record.name = kernel.prototype->name;
     record.generic = true;
+    record.body = body_digest(kernel);
     record.rank = text.likely_rank;
     for (const CtrlParameter &parameter : common::parameters_of(*kernel.prototype))
         record.parameters.push_back(record_of(parameter));

@@ -31,6 +31,16 @@ int rank_of(const Tokens &body, const Pipeline &pipeline, const Tuning &tuning) 
     return rank == 0 ? 0 : std::max(rank, common::rank_of(group));
 }
 
+// Which axis a dimension runs along depends on the rank, which OpenCL's functions do not tell.
+void refuse_opencl_indices(const Tokens &reached) {
+    for (const common::Token &token : reached)
+        if (is_one_of(token.text, {"get_global_id", "get_local_id", "get_group_id",
+                                   "get_global_size", "get_local_size", "get_num_groups"}))
+            refuse("it mixes {} with threadId, localId, groupId or groupSize: use one family of "
+                   "indices in the body and its helpers",
+                   token.text);
+}
+
 std::string stop_channel(const KernelRecord &kernel) {
     return "ctrl_stop_" + kernel.name;
 }
@@ -75,7 +85,7 @@ std::string task_prologue(const Entry &entry) {
 class FileWriter {
   public:
     FileWriter(std::string_view preprocessed, const Tuning &tuning)
-        : text_(preprocessed), tuning_(tuning) {}
+        : text_(preprocessed), tuning_(tuning), scope_(text_.tokens) {}
 
     Design write() && {
         std::size_t done = 0;
@@ -103,10 +113,7 @@ class FileWriter {
     }
 
   private:
-    void pass(std::size_t begin, std::size_t end) {
-        scope_.read(text_.slice(begin, end));
-        design_.source += text_.write(begin, end);
-    }
+    void pass(std::size_t begin, std::size_t end) { design_.source += text_.write(begin, end); }
 
     // Returns the index past its body.
     std::size_t add_kernel(std::size_t start) {
@@ -120,6 +127,8 @@ class FileWriter {
         if (std::ranges::count(design_.manifest.kernels, record.name, &KernelRecord::name) > 0)
             refuse("the file defines it twice: build variants with --simd and --cu");
         record.rank = rank_of(body, record.pipeline, tuning_);
+        if (record.rank != 0 && !record.pipeline.task)
+            refuse_opencl_indices(reached);
         scope_.find_channels(reached, record);
         const Entry entry(std::move(record), std::move(locals), tuning_, body, reached,
                           common::takes_tile_addresses(reached));

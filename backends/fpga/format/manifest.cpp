@@ -21,6 +21,16 @@ std::string text_at(const Json &object, const char *key) {
     return printable(object.at(key).get<std::string>());
 }
 
+std::string optional_text_at(const Json &object, const char *key) {
+    return object.contains(key) ? text_at(object, key) : "";
+}
+
+Json with_optional(Json object, const char *key, const std::string &text) {
+    if (!text.empty())
+        object[key] = text;
+    return object;
+}
+
 const Json::array_t &list_at(const Json &object, const char *key) {
     return object.at(key).get_ref<const Json::array_t &>();
 }
@@ -97,23 +107,24 @@ Json write_kernel(const KernelRecord &kernel) {
     Json parameters = Json::array();
     for (const ParameterRecord &parameter : kernel.parameters)
         parameters.push_back(write_parameter(parameter));
-    return {{"name", kernel.name},
-            {"entry", kernel.entry},
-            {"stop_entry", kernel.stop_entry},
-            {"task", kernel.pipeline.task},
-            {"lanes", kernel.pipeline.lanes},
-            {"group", kernel.pipeline.group},
-            {"units", kernel.pipeline.units},
-            {"rank", kernel.rank},
-            {"generic", kernel.generic},
-            {"autorun", kernel.autorun},
-            {"wide", kernel.wide},
-            {"dense", kernel.dense},
-            {"exact", kernel.exact},
-            {"parameters", parameters},
-            {"space", write_fields(kernel.space)},
-            {"channels", kernel.channels},
-            {"ports", kernel.ports}};
+    const Json object{{"name", kernel.name},
+                      {"entry", kernel.entry},
+                      {"stop_entry", kernel.stop_entry},
+                      {"task", kernel.pipeline.task},
+                      {"lanes", kernel.pipeline.lanes},
+                      {"group", kernel.pipeline.group},
+                      {"units", kernel.pipeline.units},
+                      {"rank", kernel.rank},
+                      {"generic", kernel.generic},
+                      {"autorun", kernel.autorun},
+                      {"wide", kernel.wide},
+                      {"dense", kernel.dense},
+                      {"exact", kernel.exact},
+                      {"parameters", parameters},
+                      {"space", write_fields(kernel.space)},
+                      {"channels", kernel.channels},
+                      {"ports", kernel.ports}};
+    return with_optional(object, "body", kernel.body);
 }
 
 KernelRecord read_kernel(const Json &object) {
@@ -129,6 +140,7 @@ KernelRecord read_kernel(const Json &object) {
     check(kernel.pipeline);
     kernel.rank = number_at(object, "rank", 0, 3);
     kernel.generic = object.at("generic");
+    kernel.body = optional_text_at(object, "body");
     kernel.autorun = object.at("autorun");
     kernel.wide = object.at("wide");
     kernel.dense = object.at("dense");
@@ -166,8 +178,9 @@ std::string to_json(const Manifest &manifest) {
     Json kernels = Json::array();
     for (const KernelRecord &kernel : manifest.kernels)
         kernels.push_back(write_kernel(kernel));
-    return Json{{"version", manifest.version}, {"key", manifest.key}, {"kernels", kernels}}.dump(
-        -1, ' ', false, Json::error_handler_t::replace);
+    const Json object{{"version", manifest.version}, {"key", manifest.key}, {"kernels", kernels}};
+    return with_optional(object, "source", manifest.source)
+        .dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Manifest parse_manifest(std::string_view json) {
@@ -180,6 +193,7 @@ Manifest parse_manifest(std::string_view json) {
                    "to {}: use a later libctrl, or rebuild it",
                    manifest.version, convention_version);
         manifest.key = text_at(object, "key");
+        manifest.source = optional_text_at(object, "source");
         for (const Json &kernel : list_at(object, "kernels"))
             manifest.kernels.push_back(read_kernel(kernel));
         return manifest;

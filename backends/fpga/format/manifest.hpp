@@ -58,6 +58,7 @@ struct KernelRecord {
     Pipeline pipeline;
     int rank = 0;         // of the space that it was built for; 0 if it follows the launch's
     bool generic = false; // made from a GENERIC body
+    std::string body;     // the body_digest of that; empty if unknown
     bool autorun = false;
     bool wide = false;  // fields have 64 bits, not 32
     bool dense = false; // every tile's innermost stride must be 1
@@ -73,7 +74,8 @@ struct KernelRecord {
 
 struct Manifest {
     int version = convention_version;
-    std::string key;                   // a digest of all that it was built from
+    std::string key;    // a digest of all that it was built from
+    std::string source; // a digest of a kernel file, the same for all its variants; or empty
     std::vector<KernelRecord> kernels; // none in a native binary
 };
 

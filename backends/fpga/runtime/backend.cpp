@@ -2,6 +2,8 @@
 #include "fpga/runtime/lane.hpp"
 #include "opencl/discovery.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace ctrl::fpga {
@@ -11,7 +13,15 @@ class Device final : public backend::Device {
   public:
     Device(const cl::Device &device, const BoardIdentity &identity)
         : context_(device), memory_(context_, identity.vendor), catalog_(context_, identity),
-          board_(context_, identity.vendor, memory_) {}
+          board_(context_, identity.vendor, memory_) {
+        // Not an error, since the pin may be meant for another vendor's board.
+        for (const auto &[kernel, variant] : pins_.from_environment())
+            if (!catalog_.holds(kernel))
+                fmt::print(stderr,
+                           "ctrl: warning: CTRL_FPGA_VARIANT names the kernel '{}', which no "
+                           "binary for this device holds\n",
+                           kernel);
+    }
 
     std::unique_ptr<backend::Buffer> allocate(std::size_t bytes) override {
         return memory_.allocate(bytes);

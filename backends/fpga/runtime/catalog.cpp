@@ -4,6 +4,7 @@
 #include "fpga/compiler/design.hpp"
 #include "fpga/compiler/host_cpu.hpp"
 #include "fpga/format/error.hpp"
+#include "fpga/runtime/trace.hpp"
 #include "opencl/program.hpp"
 
 #include <algorithm>
@@ -41,6 +42,14 @@ const KernelRecord *find_record(const Binary &binary, std::string_view name) {
             if (record.name == name && !record.autorun)
                 return &record;
     return nullptr;
+}
+
+bool has_another_body(const KernelRecord &record, const CtrlPrototype &prototype) {
+    for (const CtrlImplementation *one :
+         std::span(prototype.implementations, prototype.implementation_count))
+        if (one->kind == CTRL_KIND_GENERIC && one->body && !record.body.empty())
+            return record.body != body_digest({&prototype, one});
+    return false;
 }
 
 // A kernel written for the FPGA beats a GENERIC one, and then the widest wins.
@@ -82,6 +91,7 @@ void Catalog::examine(const File &file, const CtrlPrototype &prototype, bool gen
                       Found &found) {
     const std::string file_name = file.path.filename();
     const auto pass_over = [&](const Error &error) {
+        trace("passes over {}: {}", file_name, error.what());
         found.passed_over +=
             fmt::format("\n  passed over {}: {}", file.path.string(), error.what());
     };
@@ -107,6 +117,10 @@ void Catalog::examine(const File &file, const CtrlPrototype &prototype, bool gen
         pass_over(Error(CTRL_ERROR_INVALID, "it holds no kernel of that name"));
     if ((!record && !native) || (generic_only && !record->generic))
         return;
+    if (record && has_another_body(*record, prototype))
+        return pass_over(Error(CTRL_ERROR_INVALID,
+                               "it was built from another body, or with other macros, than this "
+                               "program's GENERIC kernel"));
     try {
         check_board(binary->image, board_);
     } catch (const Error &error) {
@@ -142,6 +156,17 @@ Catalog::Found Catalog::find(const CtrlPrototype &prototype, bool generic_only) 
                                              "CTRL_FPGA_FLAVOUR can choose",
                                              file.path.string());
     return found;
+}
+
+bool Catalog::holds(const std::string &kernel) const {
+    return std::ranges::any_of(list(), [&](const File &file) {
+        try {
+            const Binary binary = Binary::open(file.path);
+            return find_record(binary, kernel) != nullptr || binary.image.find(kernel) != nullptr;
+        } catch (const Error &) {
+            return file.name.stem == kernel;
+        }
+    });
 }
 
 void Catalog::report_missing(const CtrlPrototype &prototype,

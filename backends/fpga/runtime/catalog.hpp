@@ -21,6 +21,9 @@ class Catalog {
     // prototype.
     Found find(const CtrlPrototype &prototype, bool generic_only);
 
+    // Whether any file, of any flavour, holds a kernel of this name.
+    [[nodiscard]] bool holds(const std::string &kernel) const;
+
     // The error for a kernel with no binary: the name expected, the folders searched, the command.
     [[noreturn]] void report_missing(const CtrlPrototype &prototype,
                                      const CtrlImplementation &implementation,

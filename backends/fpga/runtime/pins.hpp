@@ -10,6 +10,8 @@ namespace ctrl::fpga {
 // Any thread may use it.
 class Pins {
   public:
+    using Table = std::map<std::string, std::string, std::less<>>;
+
     Pins();
 
     void set(const std::string &kernel, const std::string &variant);
@@ -17,9 +19,9 @@ class Pins {
     // The code's, else the environment's, else empty.
     [[nodiscard]] std::string of(const char *kernel) const;
 
-  private:
-    using Table = std::map<std::string, std::string, std::less<>>;
+    [[nodiscard]] const Table &from_environment() const { return from_environment_; }
 
+  private:
     Table from_environment_;
     mutable std::mutex mutex_;
     Table from_code_; // under `mutex_`
