@@ -37,7 +37,7 @@ CTRL_KERNEL(mix_declarators, GENERIC, KHitTile_int out, ({
                 *p = two;
                 *q = *own + 5;
                 *r = three;
-                *later = word[1];
+                *later = (unsigned char)word[1];
             }));
 
 CTRL_DECLARE(typedef struct { int x, y, z; } int2;);
