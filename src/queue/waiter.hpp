@@ -9,7 +9,7 @@
 namespace ctrl {
 
 // Releases the issue lock until the predecessors have ended.
-inline void wait_for(Predecessors &found, std::unique_lock<std::mutex> &lock) {
+inline void wait_for(Predecessors &found, std::unique_lock<std::mutex> &lock, Duration spin) {
     struct Waiter final : Executor {
         void push(Node &) override { ended.raise(); }
         Signal ended;
@@ -18,7 +18,7 @@ inline void wait_for(Predecessors &found, std::unique_lock<std::mutex> &lock) {
     if (node.link_after(found.distinct(), waiter))
         return;
     lock.unlock();
-    waiter.ended.wait(std::chrono::microseconds(50));
+    waiter.ended.wait(spin);
     lock.lock();
 }
 

@@ -177,7 +177,10 @@ void Call::submit(Request &request, Executor &executor) {
 
 void Call::wait_for_found() {
     const trace::Stall stall(runtime.found, site);
-    ctrl::wait_for(runtime.found, lock);
+    // Waking a thread takes tens of microseconds, but spinning must not take a core that computes.
+    using namespace std::chrono_literals;
+    const bool spare_core = controller.device.memory != host_memory && runtime.workers.size() >= 4;
+    ctrl::wait_for(runtime.found, lock, spare_core ? 1ms : 50us);
 }
 
 void Call::wait_for(const Ticket &ticket) {
