@@ -6,6 +6,8 @@ namespace ctrl {
 
 void Job::deal(ChunkBody body, std::uint32_t chunks, int shares) {
     body_ = body;
+    if (recent_context_.load(std::memory_order_relaxed) != body.context)
+        recent_context_.store(body.context, std::memory_order_relaxed);
     unfinished_.store(chunks, std::memory_order_relaxed);
     // With fewer chunks than shares, the first shares get one each.
     const std::uint64_t count = std::min<std::uint64_t>(chunks, shares);

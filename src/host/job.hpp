@@ -6,6 +6,7 @@
 // cache.
 #pragma once
 
+#include "support/cache_control.hpp"
 #include "support/signal.hpp"
 
 #include <algorithm>
@@ -40,6 +41,13 @@ class Job {
     void run_share(int share) { count_done(drain(shares_[share])); }
     void run_all(int first_share);
 
+    // Overlaps the cache misses with which a helper would start.
+    void prefetch_for(int share) const {
+        prefetch<true>(&shares_[share], 1);
+        prefetch(&body_, 1);
+        prefetch(recent_context_.load(std::memory_order_relaxed), 4 * cache_line);
+    }
+
     [[nodiscard]] bool has_chunks(int share) const {
         return holds_chunks(shares_[share].range.load(std::memory_order_relaxed));
     }
@@ -58,6 +66,7 @@ class Job {
     void count_done(std::uint32_t chunks);
 
     std::vector<Share> shares_;
+    std::atomic<const void *> recent_context_{&body_}; // in a loop it stays the same
     alignas(2 * cache_line) ChunkBody body_{};
     alignas(2 * cache_line) std::atomic<std::uint32_t> unfinished_{0};
     std::atomic<bool> failed_{false};

@@ -69,13 +69,14 @@ void WorkerPool::get_busy(Worker &self) {
 template <class Wanted>
 void WorkerPool::wake(Guard &guard, std::size_t count, Wanted &&wanted) {
     boost::container::small_vector<Worker *, 2> chosen;
-    for (auto it = workers_.begin();
-         chosen.size() < std::min<std::size_t>(count, 2) && it != workers_.end(); ++it) {
-        if (it->asleep && wanted(*it)) {
-            it->asleep = false;
-            it->idle = true;
+    // The worker whose core the caller is on comes last.
+    const int here = count > 0 ? topology_.current_place() : 0;
+    for (int i = 1; chosen.size() < std::min<std::size_t>(count, 2) && i <= size(); i++) {
+        if (Worker &worker = workers_[(here + i) % size()]; worker.asleep && wanted(worker)) {
+            worker.asleep = false;
+            worker.idle = true;
             sleepers_--;
-            chosen.push_back(&*it);
+            chosen.push_back(&worker);
         }
     }
     guard.unlock();
@@ -170,6 +171,7 @@ bool WorkerPool::help(Worker &self, std::size_t slot, Clock::time_point now) {
         return false;
 
     Job &job = jobs_[slot];
+    job.prefetch_for(self.index);
     get_busy(self);
     if (std::exchange(self.just_woken, false))
         wake_for_job(job, owner_share);
@@ -202,6 +204,12 @@ void WorkerPool::sleep(Worker &self) {
     guard.unlock();
     self.wake.wait(0ns);
     self.just_woken = true;
+    // The scheduler often wakes a thread beside a busy worker, and leaves it there for
+    // milliseconds.
+    if (!self.bound && size() == topology_.size() && topology_.current_place() != self.index) {
+        topology_.bind(self.index);
+        topology_.unbind();
+    }
 }
 
 void WorkerPool::run_job(ChunkBody body, std::uint32_t chunks) {

@@ -1,5 +1,6 @@
 #include "queue/queue.hpp"
 
+#include "support/cache_control.hpp"
 #include "trace/hooks.hpp"
 
 #include <algorithm>
@@ -15,8 +16,7 @@ Request &RequestPool::take() {
     spare_.pop_back();
     // In a deep queue the next has long left this core's cache.
     if (!spare_.empty())
-        for (std::size_t offset = 0; offset < sizeof(Request); offset += cache_line)
-            __builtin_prefetch(reinterpret_cast<const std::byte *>(spare_.back()) + offset, 1);
+        prefetch<true>(spare_.back(), sizeof(Request));
     request.reset(++serial_);
     return request;
 }

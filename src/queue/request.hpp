@@ -66,6 +66,9 @@ struct alignas(cache_line) Request : Node {
                                                                    : images[parameter]->address);
     }
 
+    // About how much of it an executor reads.
+    static constexpr std::size_t executed_bytes = 10 * cache_line;
+
     // Of a copy or a zeroing.
     [[nodiscard]] RectCursor rects() const {
         const Geometry &geometry = target->storage.geometry;

@@ -3,6 +3,7 @@
 #include "host/host_copy.hpp"
 #include "host/task_scope.hpp"
 #include "runtime/exit.hpp"
+#include "support/cache_control.hpp"
 
 #include <pthread.h>
 
@@ -43,6 +44,8 @@ void run_request(Request &request) {
 
 void run_on_host(Request &request) {
     const trace::Run run(request);
+    if (const Node *next = request.a_successor())
+        prefetch(next, Request::executed_bytes);
     try {
         if (!request.meet_poison())
             run_request(request);

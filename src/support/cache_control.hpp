@@ -1,4 +1,4 @@
-// Keeping data out of a core's own caches, on the processors that can.
+// Bringing data into a core's own caches early, or keeping it out of them.
 #pragma once
 
 #include "support/spin.hpp"
@@ -11,6 +11,13 @@
 #endif
 
 namespace ctrl {
+
+// It is only a hint, so the bytes need not exist.
+template <bool for_writing = false>
+void prefetch(const void *data, std::size_t bytes) {
+    for (std::size_t offset = 0; offset < bytes; offset += cache_line)
+        __builtin_prefetch(static_cast<const std::byte *>(data) + offset, for_writing);
+}
 
 inline void copy_past_cache(std::byte *to, const std::byte *from, std::size_t bytes) {
     std::size_t done = 0;
