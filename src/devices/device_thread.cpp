@@ -63,7 +63,8 @@ Executor &DeviceThread::compute_lane(Request &request, std::span<Node *const> pr
 }
 
 // The lane in which a predecessor is last, where order costs nothing. Otherwise an idle lane, so
-// that independent kernels run at once. Otherwise one whose work needs the same configuration.
+// that independent kernels run at once. Otherwise the next in turn whose work needs the same
+// configuration.
 DeviceLane &DeviceThread::least_delayed_lane(std::span<Node *const> predecessors,
                                              const void *configuration) {
     const auto lanes = std::span(lanes_).first(first_endless_).subspan(transfer_lanes);
@@ -76,9 +77,13 @@ DeviceLane &DeviceThread::least_delayed_lane(std::span<Node *const> predecessors
     });
     if (lane == lanes.end())
         lane = std::ranges::find_if(lanes, [](const auto &one) { return !one->newest.pending(); });
-    if (lane == lanes.end() && configuration)
-        lane = std::ranges::find(lanes, configuration, &DeviceLane::configuration);
-    return lane == lanes.end() ? *lanes[turn_++ % lanes.size()] : **lane;
+    if (lane != lanes.end())
+        return **lane;
+    for (std::size_t tried = 0; tried < lanes.size(); tried++)
+        if (DeviceLane &next = *lanes[turn_++ % lanes.size()];
+            !configuration || next.configuration == configuration)
+            return next;
+    return *lanes[turn_++ % lanes.size()];
 }
 
 // The lane of the kernel's own last run, which this one will wait for, or else an idle one.
@@ -129,7 +134,8 @@ void DeviceThread::serve(WorkerPool &workers) {
             progressed = Clock::now();
         } else {
             // The delay that sleeping adds stays a small share of the command's time.
-            inbox_.wait(0ns, std::clamp<Duration>(waited / 32, shortest_sleep, 1ms));
+            inbox_.wait(
+                0ns, std::clamp<Duration>(std::max(waited, longest / 2) / 32, shortest_sleep, 1ms));
         }
     }
 }
