@@ -92,15 +92,12 @@ std::string messages(nvrtcProgram program) {
 } // namespace
 
 std::string compiler_identity() {
-    // A file's size and date tell its versions apart without the cost of loading it.
-    fs::path path = CTRL_NVRTC_PATH;
+    // A file's size and date tell its versions apart without the cost of loading it. Where it is
+    // absent, the major version in its name is all that is known.
+    const fs::path path = CTRL_NVRTC_PATH;
     std::error_code error;
-    if (Dl_info info; !fs::exists(path, error) &&
-                      dladdr(reinterpret_cast<void *>(CTRL_NVRTC(nvrtcVersion)), &info) != 0)
-        path = info.dli_fname;
-    std::string identity =
-        fmt::format("{} {} {}", fs::canonical(path, error).native(), fs::file_size(path, error),
-                    fs::last_write_time(path, error).time_since_epoch().count());
+    std::string identity = fmt::format("{} {} {}", path.native(), fs::file_size(path, error),
+                                       fs::last_write_time(path, error).time_since_epoch().count());
     for (const char *option : options)
         identity.append(" ").append(option);
     return identity;
