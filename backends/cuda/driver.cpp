@@ -34,6 +34,10 @@ CtrlStatus status_of(CUresult result) {
 } // namespace
 
 std::string describe(CUresult result) {
+    // The driver can no longer describe anything, and this is not the device's fault.
+    if (result == CUDA_ERROR_DEINITIALIZED)
+        return "the CUDA driver has shut down, since the process is exiting; do this before main "
+               "returns";
     const char *name = nullptr;
     const char *text = nullptr;
     if (cuGetErrorName(result, &name) != CUDA_SUCCESS ||

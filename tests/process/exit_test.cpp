@@ -55,12 +55,31 @@ struct StaticOwner {
 };
 
 TEST(Exit, LetsAStaticObjectUseAndDestroyItsController) {
-    for (const char *device : {"cpu", "mock:0", "auto"})
+    for (const char *device : {"cpu", "mock:0"})
         expect_exit(ExitedWithCode(0), HasSubstr("[1][2][3][1][2][3]"), [=] {
             static StaticOwner owner;
             owner.ctrl = open_async(device);
             print_one_two_three(owner.ctrl);
         });
+}
+
+// A real driver has shut down by then, so the destructor asks nothing more of the device.
+TEST(Exit, LetsAStaticObjectFreeItsTilesOnAnyDevice) {
+    struct Owner {
+        ~Owner() {
+            Ctrl_Free(ctrl, tile);
+            Ctrl_Destroy(ctrl);
+        }
+        PCtrl ctrl = nullptr;
+        Tile tile{};
+    };
+    expect_exit(ExitedWithCode(0), HasSubstr("[1][2][3]"), [] {
+        static Owner owner;
+        owner.ctrl = open_async("auto");
+        owner.tile = new_tile(1 << 20);
+        count_up(owner.ctrl, owner.tile, 0);
+        print_one_two_three(owner.ctrl);
+    });
 }
 
 TEST(Exit, KeepsTheProgramsStatus) {
