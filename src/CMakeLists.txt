@@ -49,6 +49,8 @@ add_library(ctrl_core OBJECT
   ${cpu}/accumulator.cpp
   ${cpu}/cpu_backend.cpp
   ${cpu}/cpu_kernel.cpp)
+# gcc's -O2 would leave the rows of accumulators to scalar code.
+set_source_files_properties(${cpu}/accumulator.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_include_directories(ctrl_core PUBLIC . ${PROJECT_SOURCE_DIR}/backends)
 target_compile_definitions(ctrl_core PRIVATE CTRL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ctrl_core PUBLIC ctrl::headers fmt::fmt PkgConfig::HWLOC Threads::Threads

@@ -14,7 +14,7 @@ constexpr int chunks_a_worker = 8;
 
 // A reduction's tree depends on the thread space alone. Each leaf is a run of blocks that share
 // rows of accumulators; the leaves are short enough to keep float sums accurate.
-constexpr std::int64_t accumulator_row = 512;
+constexpr std::int64_t accumulator_row = 2048; // narrower strips defeat the prefetcher
 constexpr std::int64_t least_leaves = 64;
 constexpr std::int64_t terms_an_accumulator = 64;
 
@@ -129,13 +129,14 @@ void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &who
     const std::int64_t wanted = std::max(least_leaves, threads / (width * terms_an_accumulator));
     const Blocks blocks(whole.threads, wanted, accumulator_row);
     const std::int64_t leaves = std::min(wanted, blocks.count());
-    constexpr std::size_t row_bytes = accumulator_row * sizeof(double);
+    // Rows a multiple of 4 KiB apart would make loads from one wait for stores to another.
+    constexpr std::size_t row_bytes = accumulator_row * sizeof(double) + 15 * cache_line;
     const std::size_t leaves_bytes = leaves * sizeof(double);
     Scratch<2048> partials(accumulators_.size() * leaves_bytes);
 
     const auto run_leaves = [&](std::int64_t first, std::int64_t end) {
         Scratch<1024> arguments(arguments_size_);
-        Scratch<2 * row_bytes> rows(accumulators_.size() * row_bytes);
+        Scratch<4 * row_bytes> rows(accumulators_.size() * row_bytes);
         std::memcpy(arguments.data(), launch.arguments, arguments_size_);
         for (std::size_t i = 0; i < accumulators_.size(); i++)
             reinterpret_cast<CtrlTile *>(arguments.data() + accumulators_[i].offset)->data =
