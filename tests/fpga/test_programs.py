@@ -201,6 +201,11 @@ class ProgramsTest(FpgaTest):
         result = self.try_build(self.write("edited.c", edited), "--emulation")
         self.assertIn("SIMD-8-64x1x1_emu_Ctrl.aocx is from a different source", result.stderr)
 
+    def test_the_digest_of_a_body_is_the_one_that_stored_binaries_hold(self):
+        self.build(self.write("collatz.c", COLLATZ), "--emulation")
+        stored = (self.out / "collatz_emu_Ctrl.aocx").read_bytes()
+        self.assertTrue(b'"body":"585d3446759cbaef78124b7703b5fbfe"' in stored)
+
     def test_a_native_task_is_found_without_its_mark_or_a_seal(self):
         self.add(
             "kernel void single(int n, global int *a) { a[0] = n * get_global_size(0); }",
