@@ -3,7 +3,15 @@
 #include "fpga/format/error.hpp"
 #include "opencl/program.hpp"
 
+#include <chrono>
+#include <thread>
+
 namespace ctrl::fpga {
+namespace {
+
+constexpr auto longest_release = std::chrono::seconds(5);
+
+} // namespace
 
 Program::Program(const opencl::Context &context, std::string file_name, Binary verified)
     : name(std::move(file_name)), binary(std::move(verified)), context_(context),
@@ -41,6 +49,12 @@ void Program::unload() {
         return;
     const std::lock_guard lock(mutex_);
     kernels_.clear();
+    // XRT's own thread lets go of a kernel, and so of its program, only after it has reported the
+    // kernel's end. Until then XRT would refuse the next binary.
+    const auto deadline = std::chrono::steady_clock::now() + longest_release;
+    while (program_() && program_.getInfo<CL_PROGRAM_REFERENCE_COUNT>() > 1 &&
+           std::chrono::steady_clock::now() < deadline)
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
     program_ = cl::Program();
 }
 
