@@ -21,7 +21,9 @@ run_applications() {
         for device in $devices; do
             for application in "${applications[@]}"; do
                 read -ra arguments <<<"$application"
-                if report=$("$bin/ctrl-bench" "${arguments[@]}" --device "$device" --verify --json); then
+                # Checking takes time of its own, so the time is that of a second run.
+                if "$bin/ctrl-bench" "${arguments[@]}" --device "$device" --verify >/dev/null &&
+                    report=$("$bin/ctrl-bench" "${arguments[@]}" --device "$device" --json); then
                     printf "$row" "$device" "$(LC_ALL=C printf %.4f "$(jq .seconds <<<"$report")")" \
                         passed "$application"
                 else
