@@ -8,5 +8,6 @@
 CTRL_KERNEL_PROTO(hotspot_step, 2, GENERIC, FPGA, 7, INVAL, float, gain, INVAL, float, gx, INVAL,
                   float, gy, INVAL, float, gz, IN, HitTile_float, power, IN, HitTile_float, temp,
                   OUT, HitTile_float, next);
+CTRL_KERNEL_ACCESS(hotspot_step, power, CTRL_BLOCK, temp, CTRL_HALO(1), next, CTRL_BLOCK);
 
 #endif

@@ -6,7 +6,8 @@
 
 #define MATMUL_PROTO(name, ...)                                                              \
     CTRL_KERNEL_PROTO(name, __VA_ARGS__, 3, IN, HitTile_float, a, IN, HitTile_float, b, OUT, \
-                      HitTile_float, c)
+                      HitTile_float, c);                                                     \
+    CTRL_KERNEL_ACCESS(name, a, CTRL_ROWS, b, CTRL_COLUMNS, c, CTRL_BLOCK)
 
 /* The library kinds need a stride of 1 along each row. */
 #ifdef CTRL_KERNELS_HAVE_CUBLAS

@@ -29,6 +29,7 @@ add_library(ctrl_core OBJECT
   memory/image.cpp
   memory/storage.cpp
   memory/tile_table.cpp
+  pieces/reach.cpp
   queue/queue.cpp
   queue/request.cpp
   regions/range.cpp

@@ -14,13 +14,15 @@ inline std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int6
     return count / parts * index + count % parts * index / parts;
 }
 
-// About `wanted` blocks of a space that is not empty, in index order. The outer dimensions are cut
+// About `wanted` blocks of one that is not empty, in index order. The outer dimensions are cut
 // first, so that the vectorised loop over the last stays long.
 class Blocks {
   public:
     // `max_width` is a multiple of 64.
-    Blocks(const Ctrl_Thread &threads, std::int64_t wanted, std::int64_t max_width = INT64_MAX)
-        : extent_{threads.count.x, threads.count.y, threads.count.z}, last_(threads.rank - 1) {
+    Blocks(const CtrlBlock &whole, std::int64_t wanted, std::int64_t max_width = INT64_MAX)
+        : origin_(whole.begin), extent_{whole.end.x - origin_.x, whole.end.y - origin_.y,
+                                        whole.end.z - origin_.z},
+          last_(whole.threads.rank - 1) {
         const std::int64_t strips = divide_up(extent_[last_], max_width);
         wanted = divide_up(wanted, strips);
         for (int d = 0; d <= last_; d++) {
@@ -49,8 +51,8 @@ class Blocks {
             end[d] = start(d, index % count_[d] + 1);
             index /= count_[d];
         }
-        block.begin = {begin[0], begin[1], begin[2]};
-        block.end = {end[0], end[1], end[2]};
+        block.begin = {origin_.x + begin[0], origin_.y + begin[1], origin_.z + begin[2]};
+        block.end = {origin_.x + end[0], origin_.y + end[1], origin_.z + end[2]};
     }
 
   private:
@@ -64,6 +66,7 @@ class Blocks {
         return std::min(extent_[dim], part_start(units_, count_[dim], index) * unit_);
     }
 
+    CtrlIndex origin_;
     std::array<std::int64_t, 3> extent_, count_{1, 1, 1};
     int last_;
     std::int64_t unit_ = 1, units_ = 1; // the last dimension is cut between units

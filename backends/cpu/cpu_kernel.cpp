@@ -18,13 +18,10 @@ constexpr std::int64_t accumulator_row = 2048; // narrower strips defeat the pre
 constexpr std::int64_t least_leaves = 64;
 constexpr std::int64_t terms_an_accumulator = 64;
 
-std::int64_t total(const Ctrl_Thread &threads) {
-    return threads.count.x * threads.count.y * threads.count.z;
+std::int64_t total(const CtrlBlock &block) {
+    return (block.end.x - block.begin.x) * (block.end.y - block.begin.y) *
+           (block.end.z - block.begin.z);
 }
-
-struct alignas(cache_line) Line {
-    std::byte bytes[cache_line];
-};
 
 // Aligned scratch memory, on the stack unless it is large.
 template <std::size_t local_bytes>
@@ -55,13 +52,14 @@ CpuKernel::CpuKernel(const CtrlPrototype &prototype, const CtrlImplementation &i
 
 void CpuKernel::run(const backend::Launch &launch) {
     const CtrlIndex &count = launch.threads.count;
-    CtrlBlock whole{launch.threads, {0, 0, 0}, count, true, launch.distinct};
+    const auto [begin, end] = launch.bounds();
+    CtrlBlock whole{launch.threads, begin, end, true, launch.distinct};
     whole.dense = (count.x | count.y | count.z) <= INT32_MAX;
     for (const std::size_t offset : tile_offsets_)
         whole.dense &=
             reinterpret_cast<const CtrlTile *>(launch.arguments + offset)->view.stride[3] == 1;
 
-    const std::int64_t chunks = chunks_for(total(launch.threads));
+    const std::int64_t chunks = chunks_for(total(whole));
     if (accumulators_.empty())
         run_plain(launch, whole, chunks);
     else
@@ -88,10 +86,8 @@ void CpuKernel::run_block(const void *arguments, const CtrlBlock &block, bool ti
     const auto start = Clock::now();
     TaskScope::run([&] { nest_(arguments, &block); });
     const std::chrono::duration<float, std::nano> time = Clock::now() - start;
-    const std::int64_t threads = (block.end.x - block.begin.x) * (block.end.y - block.begin.y) *
-                                 (block.end.z - block.begin.z);
     // Workers share this word, so it is written only when it is well off.
-    const float measured = time.count() / static_cast<float>(threads);
+    const float measured = time.count() / static_cast<float>(total(block));
     const float known = nanoseconds_a_thread_.load(std::memory_order_relaxed);
     if (measured > 2 * known || measured < known / 2)
         nanoseconds_a_thread_.store(measured, std::memory_order_relaxed);
@@ -100,8 +96,8 @@ void CpuKernel::run_block(const void *arguments, const CtrlBlock &block, bool ti
 void CpuKernel::run_plain(const backend::Launch &launch, const CtrlBlock &whole,
                           std::int64_t chunks) {
     if (chunks == 1)
-        return run_block(launch.arguments, whole, total(whole.threads) > 1);
-    const Blocks blocks(whole.threads, chunks);
+        return run_block(launch.arguments, whole, total(whole) > 1);
+    const Blocks blocks(whole, chunks);
     // By value, so that a helper finds all that it needs in one place.
     workers_.spread(blocks.count(),
                     [this, blocks, whole, arguments = launch.arguments](std::size_t chunk) {
@@ -118,16 +114,16 @@ void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &who
         return static_cast<std::byte *>(
             reinterpret_cast<const CtrlTile *>(launch.arguments + accumulator.offset)->data);
     };
-    const std::int64_t threads = total(whole.threads);
+    const std::int64_t threads = total(whole);
     if (threads == 0) {
         for (const Accumulator &accumulator : accumulators_)
             accumulator.clear(result_of(accumulator), 1);
         return;
     }
 
-    const std::int64_t width = Blocks(whole.threads, 1, accumulator_row).width();
+    const std::int64_t width = Blocks(whole, 1, accumulator_row).width();
     const std::int64_t wanted = std::max(least_leaves, threads / (width * terms_an_accumulator));
-    const Blocks blocks(whole.threads, wanted, accumulator_row);
+    const Blocks blocks(whole, wanted, accumulator_row);
     const std::int64_t leaves = std::min(wanted, blocks.count());
     // Rows a multiple of 4 KiB apart would make loads from one wait for stores to another.
     constexpr std::size_t row_bytes = accumulator_row * sizeof(double) + 15 * cache_line;

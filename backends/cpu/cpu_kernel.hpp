@@ -16,6 +16,10 @@ class CpuKernel final : public backend::Kernel {
 
     void run(const backend::Launch &launch);
 
+    [[nodiscard]] std::optional<CtrlIndex> block_step(const Ctrl_Thread &) const override {
+        return CtrlIndex{1, 1, 1};
+    }
+
   private:
     [[nodiscard]] std::int64_t chunks_for(std::int64_t threads) const;
     void run_plain(const backend::Launch &launch, const CtrlBlock &whole, std::int64_t chunks);

@@ -20,7 +20,7 @@
 namespace ctrl::backend {
 
 // The core refuses a plugin that was built for another version of this interface.
-inline constexpr int interface_version = 1;
+inline constexpr int interface_version = 2;
 
 // How any method fails. CTRL_ERROR_DEVICE_LOST ends the device; another status fails one request.
 class __attribute__((visibility("default"))) Error : public std::runtime_error {
@@ -84,6 +84,19 @@ class Kernel : public Object {
     std::vector<std::string> state;
     // It runs until Lane::stop, which the core calls as soon as anything waits for it.
     bool endless = false;
+
+    // Whether it can run a Block of this space, and if so the multiples at which one may begin and
+    // end, other than at the ends of the space. A kernel that cannot is cut by handing it views.
+    // Any thread may call this.
+    [[nodiscard]] virtual std::optional<CtrlIndex> block_step(const Ctrl_Thread & /*space*/) const {
+        return {};
+    }
+};
+
+// The threads with begin <= threadId < end. They see the whole space's threadId, threadCount and
+// groupId, and a reduction is given their result alone.
+struct Block {
+    CtrlIndex begin, end;
 };
 
 // One launch. What it points to is valid until the fence after it has passed.
@@ -99,6 +112,12 @@ struct Launch {
     // Launches like it have taken microseconds, and others may follow before the next fence. The
     // lane may hold it back until then, to send them together.
     bool brief = false;
+    // The only threads to run, of which there is at least one; nothing for all of them. A buffer
+    // may then hold only the part of a tile that they touch: the tile's data lies outside it, at a
+    // negative offset, and `view.last` is the offset of the last element that it holds.
+    std::optional<Block> block{};
+
+    [[nodiscard]] Block bounds() const { return block.value_or(Block{{0, 0, 0}, threads.count}); }
 
     [[nodiscard]] CtrlTile tile(const CtrlParameter &parameter) const {
         CtrlTile result;
@@ -184,6 +203,8 @@ class Device : public Object {
     virtual void pin_variant(const std::string & /*kernel*/, const std::string & /*variant*/) {}
 
     virtual std::unique_ptr<Lane> open_lane() = 0;
+    // One whose launches the device itself prefers to those of other lanes, if it can.
+    virtual std::unique_ptr<Lane> open_urgent_lane() { return open_lane(); }
 
     // Whether Lane::copy can read the buffers of `peer`, a device of the same backend.
     virtual bool reaches(Device & /*peer*/) { return false; }

@@ -5,6 +5,7 @@
 #ifdef CTRL_FPGA_KERNEL_FILE
 #include <ctrl/fpga_kernel.h>
 #else
+#include <ctrl/access.h>
 #include <ctrl/controller.h>
 #include <ctrl/error.h>
 #include <ctrl/fpga.h>

@@ -93,6 +93,21 @@ typedef struct CtrlWorkGroup {
     int size[3];
 } CtrlWorkGroup;
 
+typedef enum CtrlPattern {
+    CTRL_PATTERN_END, /* ends a list */
+    CTRL_PATTERN_ALL,
+    CTRL_PATTERN_BLOCK,
+    CTRL_PATTERN_ROWS,
+    CTRL_PATTERN_COLUMNS,
+} CtrlPattern;
+
+/* One tile of a CTRL_KERNEL_ACCESS. */
+typedef struct CtrlAccess {
+    size_t offset; /* its parameter's */
+    CtrlPattern pattern;
+    unsigned halo[3]; /* how far around a block it is read */
+} CtrlAccess;
+
 /* One CTRL_KERNEL_PROTO or CTRL_HOST_TASK_PROTO. */
 typedef struct CtrlPrototype {
     const char *name;
@@ -102,6 +117,7 @@ typedef struct CtrlPrototype {
     CtrlImplementation *const *implementations;
     int implementation_count;
     const CtrlWorkGroup *work_group; /* NULL if the runtime chooses */
+    const CtrlAccess *access;        /* a list, or NULL if none was declared */
 } CtrlPrototype;
 
 #endif

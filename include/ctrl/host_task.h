@@ -67,7 +67,7 @@ CTRL_API CtrlStatus ctrl_host_task(CtrlSite site, PCtrl ctrl, int lane,
         CtrlSite ctrl_at, PCtrl ctrl_controller,                                                  \
         int ctrl_lane CTRL_EACH(CTRL_AS_PARAMETER, ~, parameters)) {                              \
         static CtrlImplementation *const ctrl_implementations[] = {&ctrl_task_##name};            \
-        CTRL_DESCRIBE_CALL(#name, CtrlTaskArguments_##name, m, parameters, CTRL_NULL)             \
+        CTRL_DESCRIBE_CALL(#name, CtrlTaskArguments_##name, m, parameters, CTRL_NULL, CTRL_NULL)  \
         return ctrl_host_task(ctrl_at, ctrl_controller, ctrl_lane, &ctrl_prototype,               \
                               &ctrl_arguments);                                                   \
     }                                                                                             \

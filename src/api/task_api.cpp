@@ -1,8 +1,10 @@
 // The functions that issue tasks, and those that a running task calls.
 #include "api/boundary.hpp"
 #include "host/task_scope.hpp"
+#include "pieces/reach.hpp"
 #include "runtime/tasks.hpp"
 
+#include <ctrl/access.h>
 #include <ctrl/fpga.h>
 #include <ctrl/host_task.h>
 #include <ctrl/kernel.h>
@@ -59,6 +61,16 @@ CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype
                 issue_launch(runtime, checked(ctrl), site, *prototype, *threads, arguments);
         },
         prototype->name);
+}
+
+HitShape ctrl_reach(const CtrlPrototype *prototype, int parameter, const CtrlView *view,
+                    const Ctrl_Thread *threads, CtrlIndex begin, CtrlIndex end, bool written) {
+    const Box box = Reach(*prototype, prototype->parameters[parameter], *view, *threads)
+                        .of({begin, end}, written);
+    HitShape shape{view->rank, {}};
+    for (int d = 0; d < max_rank; d++)
+        shape.range[d] = ctrl_range(box.range[d].first, box.range[d].last(), 1);
+    return shape;
 }
 
 void ctrl_together_begin() {

@@ -97,10 +97,6 @@ struct alignas(cache_line) Request : Node {
     Ctrl_Thread threads{};
 
   private:
-    struct alignas(cache_line) Line {
-        std::byte bytes[cache_line];
-    };
-
     FailurePtr follow_poison();
     template <class Visit>
     void for_each_tile(Visit &&visit);

@@ -61,7 +61,8 @@ constexpr std::array parameters{
     CtrlParameter{"to", CTRL_ROLE_OUT, offsetof(Arguments, to), {}},
 };
 constexpr CtrlPrototype prototype{
-    "Ctrl_HostCopy", parameters.data(), parameters.size(), sizeof(Arguments), nullptr, 0, nullptr};
+    "Ctrl_HostCopy", parameters.data(), parameters.size(), sizeof(Arguments), nullptr, 0, nullptr,
+    nullptr};
 constexpr CtrlImplementation implementation{
     CTRL_KIND_CPU, {__FILE__, __LINE__}, run, nullptr, nullptr, nullptr, 0, true, nullptr};
 

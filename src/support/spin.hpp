@@ -9,6 +9,11 @@ namespace ctrl {
 
 inline constexpr std::size_t cache_line = 64;
 
+// The unit of memory that is aligned for any argument block.
+struct alignas(cache_line) Line {
+    std::byte bytes[cache_line];
+};
+
 inline void cpu_relax(int times) {
     for (int i = 0; i < times; i++) {
 #if defined(__x86_64__)

@@ -195,7 +195,7 @@ class Fuzz : public testing::Test {
 
 TEST_F(Fuzz, VendorFilesAreReadOrRefused) {
     const CtrlParameter parameter{"data", CTRL_ROLE_IO, 0, {"float", CTRL_CLASS_REAL, 4, 4}};
-    const CtrlPrototype prototype{"drain", &parameter, 1, 0, nullptr, 0, nullptr};
+    const CtrlPrototype prototype{"drain", &parameter, 1, 0, nullptr, 0, nullptr, nullptr};
     for (const char *name : samples) {
         const std::string bytes = sample(name);
         const std::uint64_t accepted = count_accepted([&] {

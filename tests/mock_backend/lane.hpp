@@ -12,6 +12,10 @@ namespace mock {
 enum class Fault { none, refuse_launch, lose_device };
 
 struct Kernel : backend::Kernel {
+    [[nodiscard]] std::optional<CtrlIndex> block_step(const Ctrl_Thread &space) const override {
+        return on_cpu->block_step(space);
+    }
+
     std::unique_ptr<backend::Kernel> on_cpu;
     const CtrlPrototype *prototype = nullptr;
     Fault fault = Fault::none;

@@ -6,6 +6,10 @@
 namespace ctrl::test {
 namespace {
 
+CtrlBlock all_of(const Ctrl_Thread &threads) {
+    return {threads, {0, 0, 0}, threads.count, true, true};
+}
+
 TEST(Blocks, HoldEachThreadOnce) {
     RandomBoxes random(1);
     for (int round = 0; round < 300; round++) {
@@ -15,7 +19,7 @@ TEST(Blocks, HoldEachThreadOnce) {
         };
         const Ctrl_Thread threads{rank, {extent(0), extent(1), extent(2)}};
         const std::int64_t max_width = round % 2 ? INT64_MAX : 64;
-        const Blocks blocks(threads, 1 + random.below(200), max_width);
+        const Blocks blocks(all_of(threads), 1 + random.below(200), max_width);
         ASSERT_LE(blocks.width(), max_width);
 
         const auto [x, y, z] = threads.count;
@@ -33,8 +37,8 @@ TEST(Blocks, HoldEachThreadOnce) {
 }
 
 TEST(Blocks, FewRowsAreCutAlongTheirLength) {
-    EXPECT_EQ(Blocks(Ctrl_Threads(2, 1 << 20), 16).count(), 16);
-    EXPECT_EQ(Blocks(Ctrl_Threads(1024, 1024), 16).width(), 1024);
+    EXPECT_EQ(Blocks(all_of(Ctrl_Threads(2, 1 << 20)), 16).count(), 16);
+    EXPECT_EQ(Blocks(all_of(Ctrl_Threads(1024, 1024)), 16).width(), 1024);
 }
 
 } // namespace

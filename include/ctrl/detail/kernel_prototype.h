@@ -55,9 +55,11 @@ CTRL_API CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *
                             sizeof(CtrlElement_##type) <= 8),                           \
                        "the reduction " #name " needs a tile of integers, floats or doubles");
 
-/* Weak, so that it may be absent, or stand in a header that many files include. */
+/* Weak, so that they may be absent, or stand in a header that many files include. */
 #define CTRL_DECLARE_WORK_GROUP(name) \
     CTRL_EXTERN const CtrlWorkGroup ctrl_work_group_##name __attribute__((weak))
+#define CTRL_DECLARE_ACCESS(name) \
+    CTRL_EXTERN const CtrlAccess ctrl_access_##name[] __attribute__((weak))
 
 #define CTRL_KERNEL_PROTO_OF(name, kinds, m, parameters)                                        \
     CTRL_EACH(CTRL_CHECK_KERNEL_ROLE, ~, parameters)                                            \
@@ -67,13 +69,15 @@ CTRL_API CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *
                                  CtrlIndex CTRL_EACH(CTRL_AS_PARAMETER, ~, parameters));        \
     BOOST_PP_SEQ_FOR_EACH(CTRL_DECLARE_KIND, name, kinds)                                       \
     CTRL_DECLARE_WORK_GROUP(name);                                                              \
+    CTRL_DECLARE_ACCESS(name);                                                                  \
     CTRL_CPU_PROTOTYPE(name, parameters)                                                        \
     CTRL_UNUSED static inline CtrlStatus ctrl_launch_##name(                                    \
         CtrlSite ctrl_at, PCtrl ctrl_controller,                                                \
         Ctrl_Thread ctrl_space CTRL_EACH(CTRL_AS_PARAMETER, ~, parameters)) {                   \
         static CtrlImplementation *const ctrl_implementations[] = {                             \
             BOOST_PP_SEQ_FOR_EACH(CTRL_POINT_TO_KIND, name, kinds)};                            \
-        CTRL_DESCRIBE_CALL(#name, CtrlArguments_##name, m, parameters, &ctrl_work_group_##name) \
+        CTRL_DESCRIBE_CALL(#name, CtrlArguments_##name, m, parameters, &ctrl_work_group_##name, \
+                           ctrl_access_##name)                                                  \
         return ctrl_launch(ctrl_at, ctrl_controller, &ctrl_prototype, &ctrl_space,              \
                            &ctrl_arguments);                                                    \
     }                                                                                           \

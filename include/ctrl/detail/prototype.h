@@ -71,7 +71,7 @@
     } block;
 
 /* In a launcher: declares `ctrl_arguments` and `ctrl_prototype`, given `ctrl_implementations`. */
-#define CTRL_DESCRIBE_CALL(text, block, m, parameters, work_group)                       \
+#define CTRL_DESCRIBE_CALL(text, block, m, parameters, work_group, access)               \
     CTRL_STATIC_ASSERT((m) <= CTRL_MAX_PARAMETERS, text " has more than 48 parameters"); \
     static const CtrlParameter ctrl_parameters[] = {                                     \
         CTRL_EACH(CTRL_AS_DESCRIPTOR, block, parameters){                                \
@@ -83,7 +83,8 @@
                                                  ctrl_implementations,                   \
                                                  sizeof ctrl_implementations /           \
                                                      sizeof(CtrlImplementation *),       \
-                                                 work_group};                            \
+                                                 work_group,                             \
+                                                 access};                                \
     const block ctrl_arguments = {CTRL_EACH(CTRL_AS_INITIALISER, ~, parameters) 0};
 
 #endif
