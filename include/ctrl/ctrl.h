@@ -6,9 +6,12 @@
 #include <ctrl/fpga_kernel.h>
 #else
 #include <ctrl/access.h>
+#include <ctrl/array.h>
 #include <ctrl/controller.h>
+#include <ctrl/dynamic.h>
 #include <ctrl/error.h>
 #include <ctrl/fpga.h>
+#include <ctrl/function.h>
 #include <ctrl/host_task.h>
 #include <ctrl/kernel.h>
 #include <ctrl/library.h>

@@ -48,6 +48,9 @@ typedef enum CtrlKind {
     CTRL_KIND_CPULIB,
     CTRL_KIND_CUDALIB,
     CTRL_KIND_HOST_TASK,
+    /* Kernels that take plain pointers. `site.file` is the file's absolute path. */
+    CTRL_KIND_NATIVE_SOURCE, /* OpenCL C, whose text is `body` */
+    CTRL_KIND_NATIVE_BINARY, /* an aocx or xclbin; a prototype may have several */
 } CtrlKind;
 
 /* One Ctrl_NewType, CTRL_DECLARE or CTRL_FUNCTION of a source file. */

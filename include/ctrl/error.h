@@ -16,10 +16,20 @@ typedef enum CtrlStatus {
     CTRL_ERROR_DEVICE_LOST, /* the device can run nothing more, and its memory is gone */
 } CtrlStatus;
 
-typedef enum CtrlErrorMode { CTRL_ERRORS_FATAL, CTRL_ERRORS_RETURN } CtrlErrorMode;
+typedef enum CtrlErrorMode {
+    CTRL_ERRORS_FATAL,
+    CTRL_ERRORS_RETURN,
+    /* For an interpreter. Calls return, and a failure that nobody has collected from a controller
+     * opened in this mode is only printed at exit. */
+    CTRL_ERRORS_HOSTED,
+    CTRL_ERRORS_INHERIT, /* for a thread: the process's mode */
+} CtrlErrorMode;
 
 /* Sets the mode of the whole process, and returns the one that it replaces. */
 CTRL_API CtrlErrorMode Ctrl_SetErrorMode(CtrlErrorMode mode);
+
+/* The same for the calling thread alone. It is cheap enough to set and restore around each call. */
+CTRL_API CtrlErrorMode Ctrl_SetThreadErrorMode(CtrlErrorMode mode);
 
 /* The calling thread's latest error: its text ("" if none), valid until its next, and its code. */
 CTRL_API const char *Ctrl_LastError(void);
