@@ -19,10 +19,24 @@ bool needs_flat_block(const Extents &group, int rank) {
     return rank == 3 && group[0] > max_block_z;
 }
 
-Geometry::Geometry(const Ctrl_Thread &space, const std::optional<Extents> &fixed_group, bool spans,
-                   int threads)
-    : group_(fixed_group ? *fixed_group : choose_work_group(space, threads, max_block_z)),
-      rank_(std::max(space.rank, rank_of(group_))) {
+Extents gpu_group(const Ctrl_Thread &space, int threads) {
+    return choose_work_group(space, threads, max_block_z);
+}
+
+std::optional<CtrlIndex> Sight::block_step(const Ctrl_Thread &space, const Extents &size) const {
+    if (grid)
+        return {};
+    if (!group)
+        return CtrlIndex{1, 1, 1};
+    Extents step = size;
+    if (whole_tiles && Geometry(space, size, false).ragged())
+        step = extents_of(space);
+    return index_of(step);
+}
+
+Geometry::Geometry(const Ctrl_Thread &space, const Extents &group, bool spans,
+                   const CtrlIndex &origin)
+    : group_(group), origin_(extents_of(origin)), rank_(std::max(space.rank, rank_of(group_))) {
     const Extents count = extents_of(space);
     if (*std::min_element(count.begin(), count.end()) == 0)
         return;
@@ -54,6 +68,19 @@ Extents Geometry::grid_limit() const {
     Extents limit{max_grid_yz, max_grid_yz, max_grid_yz};
     limit[rank_ - 1] = max_grid_x;
     return limit;
+}
+
+Grid Geometry::grid_at(const Extents &first_block, const Extents &limit) const {
+    Grid grid{};
+    Extents blocks{};
+    for (int d = 0; d < 3; d++) {
+        const std::int64_t groups_before = first_block[d] * (d == 0 ? span_ : 1);
+        grid.first_thread[d] = origin_[d] + groups_before * group_[d];
+        grid.first_group[d] = groups_before + (origin_[d] == 0 ? 0 : origin_[d] / group_[d]);
+        blocks[d] = std::min(limit[d], blocks_[d] - first_block[d]);
+    }
+    grid.blocks = axes(blocks);
+    return grid;
 }
 
 } // namespace ctrl::common

@@ -1,6 +1,7 @@
 #include "common/variant.hpp"
 
 #include "common/device_source.hpp"
+#include "common/work_group.hpp"
 
 #include <limits>
 
@@ -27,6 +28,16 @@ Variant variant_for(std::span<const CtrlParameter> parameters, const backend::La
 
 bool is_empty(const CtrlView &view) {
     return std::find(std::begin(view.card), std::end(view.card), 0) != std::end(view.card);
+}
+
+std::optional<Held> held_in(const backend::Buffer &buffer, const CtrlTile &tile,
+                            std::size_t element) {
+    const std::int64_t offset = offset_in(buffer, tile);
+    const Held held{offset < 0 ? divide_up(-offset, static_cast<std::int64_t>(element)) : 0,
+                    tile.view.last};
+    if (is_empty(tile.view) || held.last < held.first)
+        return {};
+    return held;
 }
 
 std::size_t sink_size(std::span<const CtrlParameter> parameters, const backend::Launch &launch,

@@ -20,6 +20,21 @@ Variant variant_for(std::span<const CtrlParameter> parameters, const backend::La
 
 bool is_empty(const CtrlView &view);
 
+// In bytes, of a launch's tile in its buffer. It is negative if the buffer holds only a later part.
+inline std::int64_t offset_in(const backend::Buffer &buffer, const CtrlTile &tile) {
+    return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(tile.data) -
+                                     reinterpret_cast<std::uintptr_t>(buffer.address()));
+}
+
+// The offsets of the first and the last of a tile's elements that lie in its buffer.
+struct Held {
+    std::int64_t first = 0, last = 0;
+};
+
+// Nothing if the buffer holds no element.
+std::optional<Held> held_in(const backend::Buffer &buffer, const CtrlTile &tile,
+                            std::size_t element);
+
 // The bytes to which the threads outside the space write: one element of any tile, or the whole of
 // any written tile if the kernel takes addresses.
 std::size_t sink_size(std::span<const CtrlParameter> parameters, const backend::Launch &launch,

@@ -1,7 +1,5 @@
 #include "common/work_group.hpp"
 
-#include <ctrl/backend.hpp>
-
 #include <fmt/core.h>
 
 #include <algorithm>

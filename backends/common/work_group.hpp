@@ -1,7 +1,7 @@
 // The work-group of a launch, and how the groups cover its space.
 #pragma once
 
-#include <ctrl/descriptor.h>
+#include <ctrl/backend.hpp>
 
 #include <array>
 #include <cstdint>
@@ -12,8 +12,22 @@ namespace ctrl::common {
 // In threadId order, and 1 past the rank.
 using Extents = std::array<std::int64_t, 3>;
 
+inline Extents extents_of(const CtrlIndex &index) {
+    return {index.x, index.y, index.z};
+}
+
 inline Extents extents_of(const Ctrl_Thread &threads) {
-    return {threads.count.x, threads.count.y, threads.count.z};
+    return extents_of(threads.count);
+}
+
+inline CtrlIndex index_of(const Extents &extents) {
+    return {extents[0], extents[1], extents[2]};
+}
+
+// The threads that a launch runs, as a space of their own.
+inline Ctrl_Thread threads_run(const backend::Launch &launch) {
+    const auto [begin, end] = launch.bounds();
+    return {launch.threads.rank, {end.x - begin.x, end.y - begin.y, end.z - begin.z}};
 }
 
 inline std::int64_t volume(const Extents &extents) {

@@ -22,10 +22,19 @@ std::unique_ptr<backend::Kernel> Device::prepare(const CtrlPrototype &prototype,
     return std::make_unique<Kernel>(context_, prototype, implementation);
 }
 
-std::unique_ptr<backend::Lane> Device::open_lane() {
+std::unique_ptr<backend::Lane> Device::open(int priority) {
     // It stays current, for the lanes and for the libraries that kernels call on this thread.
     check(cuCtxSetCurrent(context_.get()), "use the device");
-    return std::make_unique<Lane>(context_.get(), copier_);
+    return std::make_unique<Lane>(context_.get(), copier_, priority);
+}
+
+std::unique_ptr<backend::Lane> Device::open_urgent_lane() {
+    int greatest = 0;
+    {
+        const ContextScope scope(context_.get());
+        check(cuCtxGetStreamPriorityRange(nullptr, &greatest), "ask for the streams' priorities");
+    }
+    return open(greatest);
 }
 
 bool Device::reaches(backend::Device &peer) {

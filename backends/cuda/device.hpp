@@ -14,10 +14,13 @@ class Device final : public backend::Device {
     std::unique_ptr<backend::Buffer> allocate_staging(std::size_t bytes) override;
     std::unique_ptr<backend::Kernel> prepare(const CtrlPrototype &prototype,
                                              const CtrlImplementation &implementation) override;
-    std::unique_ptr<backend::Lane> open_lane() override;
+    std::unique_ptr<backend::Lane> open_lane() override { return open(0); }
+    std::unique_ptr<backend::Lane> open_urgent_lane() override;
     bool reaches(backend::Device &peer) override;
 
   private:
+    std::unique_ptr<backend::Lane> open(int priority);
+
     Context context_;
     RowCopier copier_;
 };

@@ -5,23 +5,29 @@
 namespace ctrl::cuda {
 namespace {
 
-void point_to_arguments(KernelCall &call, std::span<const CtrlParameter> parameters,
+void point_to_arguments(KernelCall &call, const KernelSource &source,
                         const backend::Launch &launch) {
-    const CtrlSpace &space = call.space;
     auto next = call.arguments.begin();
-    *next++ = &space;
-    for (const CtrlParameter &parameter : parameters) {
+    *next++ = &call.space;
+    for (std::size_t i = 0; i < source.parameters().size(); i++) {
+        const CtrlParameter &parameter = source.parameters()[i];
         const std::byte *const argument = launch.arguments + parameter.offset;
         if (parameter.role == CTRL_ROLE_INVAL) {
             *next++ = argument;
             continue;
         }
-        // A read that is clamped into an empty tile needs an element to land on.
-        if (space.sink != 0 && common::is_empty(launch.tile(parameter).view))
-            *next++ = &space.sink;
-        else
-            *next++ = argument + offsetof(CtrlTile, data);
+        const void *&data = *next++;
+        data = argument + offsetof(CtrlTile, data);
         *next++ = argument + offsetof(CtrlTile, view);
+        if (!source.cooperative())
+            continue;
+        const auto held =
+            common::held_in(*launch.buffers[i], launch.tile(parameter), parameter.type.size);
+        // A read that is clamped into an empty tile needs an element to land on.
+        if (!held && call.space.sink != 0)
+            data = &call.space.sink;
+        call.held[i] = held ? CtrlHeld{held->first, held->last} : CtrlHeld{};
+        *next++ = &call.held[i];
     }
 }
 
@@ -48,12 +54,15 @@ const Kernel::Compiled &Kernel::compiled(const Variant &variant) {
 }
 
 void Kernel::launch(const backend::Launch &launch, Launcher &launcher, Scratch &scratch) {
-    const Geometry geometry = source_.geometry_for(launch.threads);
+    const Geometry geometry = source_.geometry_for(launch);
     const Compiled &code = compiled(source_.variant_for(launch, geometry.rank()));
     const bool ragged = source_.cooperative() && geometry.ragged();
 
-    const CtrlIndex &count = launch.threads.count;
-    CtrlSpace space{{count.x, count.y, count.z}, {}, geometry.span(), 0, 0, geometry.blocks(), 0};
+    CtrlSpace space{};
+    std::ranges::copy(common::extents_of(launch.threads), space.count);
+    std::ranges::copy(common::extents_of(launch.bounds().end), space.end);
+    space.span = geometry.span();
+    space.blocks = geometry.blocks();
     if (ragged || code.results) {
         // The sink comes last, so that a pointer that overruns it cannot reach the partial results.
         constexpr std::int64_t alignment = 256;
@@ -69,12 +78,13 @@ void Kernel::launch(const backend::Launch &launch, Launcher &launcher, Scratch &
     const auto enqueue = [&](CUfunction function, const Axes &grid, const Axes &block) {
         KernelCall &call = launcher.add(function, grid, block);
         call.space = space;
-        point_to_arguments(call, source_.parameters(), launch);
+        point_to_arguments(call, source_, launch);
     };
-    geometry.for_each_grid([&](const Extents &first_group, const Axes &grid) {
-        std::copy(first_group.begin(), first_group.end(), space.first_group);
-        enqueue(ragged ? code.ragged : code.main, grid, geometry.block());
-        space.first_block += std::int64_t{grid[0]} * grid[1] * grid[2];
+    geometry.for_each_grid([&](const common::Grid &grid) {
+        std::ranges::copy(grid.first_thread, space.first_thread);
+        std::ranges::copy(grid.first_group, space.first_group);
+        enqueue(ragged ? code.ragged : code.main, grid.blocks, geometry.block());
+        space.first_block += grid.size();
     });
     if (code.results)
         enqueue(code.results, {1, 1, 1}, {finish_threads, 1, 1});

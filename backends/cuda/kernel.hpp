@@ -8,7 +8,7 @@
 
 namespace ctrl::cuda {
 
-// Once it is made, only the thread of the device's lanes touches it.
+// Once it is made, only the thread of the device's lanes changes it.
 class Kernel final : public backend::Kernel {
   public:
     // Compiles the likeliest variant, so that an error in the body is thrown here.
@@ -17,6 +17,9 @@ class Kernel final : public backend::Kernel {
 
     void launch(const backend::Launch &launch, Launcher &launcher, Scratch &scratch);
 
+    [[nodiscard]] std::optional<CtrlIndex> block_step(const Ctrl_Thread &space) const override {
+        return source_.block_step(space);
+    }
     [[nodiscard]] bool prints() const { return source_.prints(); }
 
   private:
@@ -28,7 +31,7 @@ class Kernel final : public backend::Kernel {
     const Compiled &compiled(const Variant &variant);
 
     const Context &context_;
-    KernelSource source_;
+    const KernelSource source_;
     std::array<std::unique_ptr<Compiled>, Variant::count> variants_;
 };
 

@@ -48,7 +48,11 @@ KernelSource::KernelSource(const CtrlPrototype &prototype, const CtrlImplementat
           [](const CtrlParameter &parameter) { return common::is_reduction(parameter.role); })),
       cooperative_(std::any_of(source_.names.begin(), source_.names.end(),
                                [&](const std::string &name) { return is_barrier(name, kind_); })),
-      prints_(source_.names.contains("printf")) {
+      prints_(source_.names.contains("printf")),
+      sight_{.group = kind_ != CTRL_KIND_GENERIC,
+             .grid = kind_ == CTRL_KIND_CUDA &&
+                     (source_.names.contains("blockIdx") || source_.names.contains("gridDim")),
+             .whole_tiles = cooperative_ && source_.takes_addresses} {
     // PTX allows only ASCII in a name.
     std::erase_if(name_, [](unsigned char c) { return c >= 0x80; });
 }
@@ -68,7 +72,7 @@ std::string KernelSource::text(const Variant &variant) const {
     define("NARROW", variant.narrow);
     define("DISTINCT", variant.distinct);
     define("C_SOURCE", follows_c_);
-    define("SEES_GROUP", kind_ != CTRL_KIND_GENERIC);
+    define("SEES_GROUP", sight_.group);
     define("COOPERATIVE", cooperative_);
     define("TAKES_ADDRESSES", source_.takes_addresses);
     define("REDUCTIONS", reductions_);

@@ -32,8 +32,12 @@ class KernelSource {
     [[nodiscard]] Variant variant_for(const backend::Launch &launch, int rank) const {
         return common::variant_for(parameters_, launch, rank);
     }
-    [[nodiscard]] Geometry geometry_for(const Ctrl_Thread &space) const {
-        return {space, fixed_group_, spans()};
+    [[nodiscard]] Geometry geometry_for(const backend::Launch &launch) const {
+        return {common::threads_run(launch), group_for(sight_.space_to_suit(launch)), spans(),
+                launch.bounds().begin};
+    }
+    [[nodiscard]] std::optional<CtrlIndex> block_step(const Ctrl_Thread &space) const {
+        return sight_.block_step(space, group_for(space));
     }
 
     [[nodiscard]] std::span<const CtrlParameter> parameters() const { return parameters_; }
@@ -46,6 +50,9 @@ class KernelSource {
   private:
     // Fewer, longer blocks make a reduction cheaper, where the body cannot tell.
     [[nodiscard]] bool spans() const { return kind_ == CTRL_KIND_GENERIC && reductions_ > 0; }
+    [[nodiscard]] Extents group_for(const Ctrl_Thread &space) const {
+        return fixed_group_ ? *fixed_group_ : common::gpu_group(space);
+    }
 
     std::string name_;
     CtrlKind kind_;
@@ -55,6 +62,7 @@ class KernelSource {
     common::DeviceSource source_;
     int reductions_;
     bool cooperative_, prints_;
+    common::Sight sight_;
 };
 
 // The source of the built-in kernel ctrl_copy_rows.

@@ -6,16 +6,16 @@ namespace ctrl::cuda {
 namespace {
 
 // It never waits for the default stream, which the user's own CUDA code may be using.
-CUstream create_stream() {
+CUstream create_stream(int priority) {
     CUstream stream = nullptr;
-    check(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
+    check(cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, priority), "create a stream");
     return stream;
 }
 
 } // namespace
 
-Lane::Lane(CUcontext context, RowCopier &copier)
-    : context_(context), copier_(copier), stream_(context, create_stream()),
+Lane::Lane(CUcontext context, RowCopier &copier, int priority)
+    : context_(context), copier_(copier), stream_(context, create_stream(priority)),
       scratch_(context, stream_.get()), launcher_(context, stream_.get()) {}
 
 void Lane::upload(backend::Buffer &to, const std::byte *from, const backend::Rect &rect) {

@@ -13,7 +13,8 @@ namespace ctrl::cuda {
 // Only the thread that made it touches it, and the context is current there.
 class Lane final : public backend::Lane {
   public:
-    Lane(CUcontext context, RowCopier &copier);
+    // A lower `priority` runs first, and 0 is the least urgent.
+    Lane(CUcontext context, RowCopier &copier, int priority);
 
     void upload(backend::Buffer &to, const std::byte *from, const backend::Rect &rect) override;
     void download(std::byte *to, backend::Buffer &from, const backend::Rect &rect) override;

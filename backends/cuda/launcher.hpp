@@ -16,8 +16,9 @@ namespace ctrl::cuda {
 struct KernelCall {
     CUDA_KERNEL_NODE_PARAMS node{};
     CtrlSpace space{};
-    // Where the driver finds each parameter of device/entry.cuh: in `space`, or in the launch.
-    std::array<const void *, 1 + 2 * CTRL_MAX_PARAMETERS> arguments{};
+    std::array<CtrlHeld, CTRL_MAX_PARAMETERS> held{};
+    // Where the driver finds each parameter of device/entry.cuh: above, or in the launch.
+    std::array<const void *, 1 + 3 * CTRL_MAX_PARAMETERS> arguments{};
 };
 
 // Only the lane's thread touches it.

@@ -5,6 +5,8 @@
 
 namespace ctrl::opencl {
 
+enum class Priority { normal, urgent };
+
 // Any thread may use it.
 class Context {
   public:
@@ -13,8 +15,9 @@ class Context {
     [[nodiscard]] const cl::Device &device() const { return device_; }
     [[nodiscard]] const cl::Context &get() const { return context_; }
 
-    // An in-order queue.
-    [[nodiscard]] cl::CommandQueue make_queue() const;
+    // An in-order queue. The device prefers an urgent one to the others, if it takes such hints.
+    [[nodiscard]] cl::CommandQueue make_queue(Priority priority = Priority::normal,
+                                              cl_command_queue_properties properties = 0) const;
 
     // `flags` may hold a vendor's bank bits, and `host` its extended pointer. Refuses a size above
     // the device's largest allocation, if it reports one.

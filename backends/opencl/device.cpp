@@ -8,9 +8,9 @@ namespace {
 
 class Lane final : public QueueLane {
   public:
-    Lane(const Context &context, Memory memory)
-        : QueueLane(context), scratch_(context, *this), mirrored_(memory == Memory::host_mirrored),
-          sleeps_(memory == Memory::host_in_place) {}
+    Lane(const Context &context, Memory memory, Priority priority)
+        : QueueLane(context, Copies::rectangular, priority), scratch_(context, *this),
+          mirrored_(memory == Memory::host_mirrored), sleeps_(memory == Memory::host_in_place) {}
 
     void launch(backend::Kernel &prepared, const backend::Launch &launch) override {
         auto &kernel = static_cast<Kernel &>(prepared);
@@ -71,11 +71,16 @@ std::unique_ptr<backend::Buffer> Device::allocate_staging(std::size_t bytes) {
 
 std::unique_ptr<backend::Kernel> Device::prepare(const CtrlPrototype &prototype,
                                                  const CtrlImplementation &implementation) {
-    return std::make_unique<Kernel>(context_, prototype, implementation);
+    return std::make_unique<Kernel>(context_, prototype, implementation,
+                                    memory_ != Memory::host_mirrored);
 }
 
 std::unique_ptr<backend::Lane> Device::open_lane() {
-    return std::make_unique<Lane>(context_, memory_);
+    return std::make_unique<Lane>(context_, memory_, Priority::normal);
+}
+
+std::unique_ptr<backend::Lane> Device::open_urgent_lane() {
+    return std::make_unique<Lane>(context_, memory_, Priority::urgent);
 }
 
 } // namespace ctrl::opencl

@@ -21,6 +21,7 @@ class Device final : public backend::Device {
     std::unique_ptr<backend::Kernel> prepare(const CtrlPrototype &prototype,
                                              const CtrlImplementation &implementation) override;
     std::unique_ptr<backend::Lane> open_lane() override;
+    std::unique_ptr<backend::Lane> open_urgent_lane() override;
 
   private:
     Context context_;

@@ -66,7 +66,7 @@ void reconcile(QueueLane &lane, std::span<const CtrlParameter> parameters,
         if (common::is_empty(tile.view))
             continue;
         Buffer &buffer = Buffer::of(*launch.buffers[i]);
-        for_each_rect(axes_of(tile.view, parameters[i].type.size), buffer.offset_of(tile),
+        for_each_rect(axes_of(tile.view, parameters[i].type.size), common::offset_in(buffer, tile),
                       [&](const backend::Rect &rect) {
                           if (towards == Towards::host)
                               lane.download(buffer.address(), buffer, rect);

@@ -38,9 +38,9 @@ common::Extents cpu_group(const Ctrl_Thread &space, int threads) {
     const common::Extents extents = common::extents_of(space);
     const int last = space.rank - 1;
     common::Extents group{1, 1, 1};
-    if (last > 0 && threads > row && extents[last] >= row / 4 && extents[last - 1] > 1) {
-        group[last] = row;
-        group[last - 1] = threads / row;
+    if (last > 0 && extents[last] >= row / 4 && extents[last - 1] > 1) {
+        group[last] = std::min(threads, row);
+        group[last - 1] = threads / group[last];
     } else {
         const auto longest = std::max_element(extents.begin(), extents.begin() + space.rank);
         group[longest - extents.begin()] =
@@ -63,19 +63,26 @@ const cl::Buffer &Scratch::reserve(std::size_t bytes) {
 }
 
 Kernel::Kernel(const Context &context, const CtrlPrototype &prototype,
-               const CtrlImplementation &implementation)
+               const CtrlImplementation &implementation, bool takes_blocks)
     : context_(context), site_(implementation.site),
       source_(prototype, implementation, limits_of(context.device())),
       options_(options_for(context.device())),
       on_cpu_(query<CL_DEVICE_TYPE>(context.device()) & CL_DEVICE_TYPE_CPU),
-      words_(source_.words()) {
+      takes_blocks_(takes_blocks), words_(source_.words()) {
     compiled(source_.likely_variant(), false);
 }
 
-common::Geometry Kernel::geometry_for(const Ctrl_Thread &space) const {
-    if (on_cpu_ && !source_.fixed_group())
-        return {space, cpu_group(space, threads_), source_.spans()};
-    return {space, source_.fixed_group(), source_.spans(), threads_};
+common::Extents Kernel::group_for(const Ctrl_Thread &space, int threads) const {
+    if (const std::optional<common::Extents> &fixed = source_.fixed_group())
+        return *fixed;
+    return on_cpu_ ? cpu_group(space, threads) : common::gpu_group(space, threads);
+}
+
+// A variant may need a group of fewer threads, whose sizes then divide these.
+std::optional<CtrlIndex> Kernel::block_step(const Ctrl_Thread &space) const {
+    if (!takes_blocks_)
+        return {};
+    return source_.sight().block_step(space, group_for(space, common::default_group_threads));
 }
 
 // Some compilers ignore #line, so their log names no place of the user's.
@@ -123,13 +130,15 @@ void Kernel::describe_parameters(const backend::Launch &launch, bool bounded,
         const CtrlTile tile = launch.tile(parameter);
         std::ranges::copy(tile.view.card, words + CTRL_WORD_CARD);
         std::ranges::copy(tile.view.stride, words + CTRL_WORD_STRIDE);
-        words[CTRL_WORD_LAST] = tile.view.last;
         words[CTRL_WORD_RANK] = tile.view.rank;
 
-        // A read that is clamped into an empty tile needs an element to land on.
-        const bool sinks = bounded && common::is_empty(tile.view);
         Buffer &buffer = Buffer::of(*launch.buffers[i]);
-        words[CTRL_WORD_OFFSET] = sinks ? words_[CTRL_WORD_SINK] : buffer.offset_of(tile);
+        const auto held = common::held_in(buffer, tile, parameter.type.size);
+        words[CTRL_WORD_FIRST] = held ? held->first : 0;
+        words[CTRL_WORD_LAST] = held ? held->last : 0;
+        // A read that is clamped into an empty tile needs an element to land on.
+        const bool sinks = bounded && !held;
+        words[CTRL_WORD_OFFSET] = sinks ? words_[CTRL_WORD_SINK] : common::offset_in(buffer, tile);
         buffers_.push_back(sinks ? scratch() : buffer.handle()());
     }
     if (scratch())
@@ -152,7 +161,9 @@ void Kernel::enqueue(cl::Kernel &kernel, const common::Axes &grid, const common:
 }
 
 void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scratch) {
-    const common::Geometry geometry = geometry_for(launch.threads);
+    const common::Geometry geometry(common::threads_run(launch),
+                                    group_for(source_.sight().space_to_suit(launch), threads_),
+                                    source_.spans(), launch.bounds().begin);
     const bool bounded = source_.has_barriers() && geometry.ragged();
     Compiled &code = compiled(common::variant_for(parameters(), launch, geometry.rank()), bounded);
     if (!source_.fixed_group() && code.main_threads < threads_) {
@@ -161,6 +172,7 @@ void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scr
     }
 
     std::ranges::copy(common::extents_of(launch.threads), &words_[CTRL_WORD_COUNT]);
+    std::ranges::copy(common::extents_of(launch.bounds().end), &words_[CTRL_WORD_END]);
     words_[CTRL_WORD_SPAN] = geometry.span();
     words_[CTRL_WORD_BLOCKS] = geometry.blocks();
     words_[CTRL_WORD_FIRST_BLOCK] = 0;
@@ -174,10 +186,11 @@ void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scr
                         bounded || code.results() ? scratch.reserve(words_[CTRL_WORD_SINK] + sink)
                                                   : cl::Buffer());
 
-    geometry.for_each_grid([&](const common::Extents &first_group, const common::Axes &grid) {
-        std::ranges::copy(first_group, &words_[CTRL_WORD_FIRST_GROUP]);
-        enqueue(code.main, grid, geometry.block(), lane);
-        words_[CTRL_WORD_FIRST_BLOCK] += std::int64_t{grid[0]} * grid[1] * grid[2];
+    geometry.for_each_grid([&](const common::Grid &grid) {
+        std::ranges::copy(grid.first_thread, &words_[CTRL_WORD_FIRST_THREAD]);
+        std::ranges::copy(grid.first_group, &words_[CTRL_WORD_FIRST_GROUP]);
+        enqueue(code.main, grid.blocks, geometry.block(), lane);
+        words_[CTRL_WORD_FIRST_BLOCK] += grid.size();
     });
     if (code.results())
         enqueue(code.results, {1, 1, 1}, {static_cast<unsigned>(code.results_threads), 1, 1}, lane);

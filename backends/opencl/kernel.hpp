@@ -21,12 +21,14 @@ class Scratch {
     std::size_t size_ = 0;
 };
 
-// Once it is made, only the thread of the device's lanes touches it.
+// Once it is made, only the thread of the device's lanes changes it.
 class Kernel final : public backend::Kernel {
   public:
     // Compiles the likeliest variant, so that an error in the body is thrown here.
     Kernel(const Context &context, const CtrlPrototype &prototype,
-           const CtrlImplementation &implementation);
+           const CtrlImplementation &implementation, bool takes_blocks);
+
+    [[nodiscard]] std::optional<CtrlIndex> block_step(const Ctrl_Thread &space) const override;
 
     void launch(const backend::Launch &launch, QueueLane &lane, Scratch &scratch);
 
@@ -38,7 +40,7 @@ class Kernel final : public backend::Kernel {
         int main_threads = 0, results_threads = 0; // the largest groups that we may choose
     };
 
-    [[nodiscard]] common::Geometry geometry_for(const Ctrl_Thread &space) const;
+    [[nodiscard]] common::Extents group_for(const Ctrl_Thread &space, int threads) const;
     [[nodiscard]] cl::Program program_for(const common::Variant &variant, bool bounded) const;
     Compiled &compiled(common::Variant variant, bool bounded);
     void describe_parameters(const backend::Launch &launch, bool bounded,
@@ -48,9 +50,9 @@ class Kernel final : public backend::Kernel {
 
     const Context &context_;
     CtrlSite site_;
-    KernelSource source_;
+    const KernelSource source_;
     std::string options_;
-    bool on_cpu_;
+    const bool on_cpu_, takes_blocks_;
     int threads_ = common::default_group_threads; // of a group that is not fixed
     std::array<std::array<Compiled, 2>, common::Variant::count> variants_;
 

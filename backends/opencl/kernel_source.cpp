@@ -26,6 +26,10 @@ bool is_barrier(std::string_view name, CtrlKind kind) {
            (kind == CTRL_KIND_OPENCLGPU && native);
 }
 
+bool tells_grid(std::string_view name) {
+    return name.starts_with("get_global_") || name == "get_group_id" || name == "get_num_groups";
+}
+
 std::size_t words_of(const CtrlParameter &parameter) {
     return parameter.role == CTRL_ROLE_INVAL ? (parameter.type.size + 7) / 8
                                              : std::size_t{CTRL_TILE_WORDS};
@@ -60,7 +64,11 @@ KernelSource::KernelSource(const CtrlPrototype &prototype, const CtrlImplementat
       translation_(translate(prototype, implementation, limits.has_doubles)),
       first_words_{CTRL_SPACE_WORDS},
       has_barriers_(std::ranges::any_of(
-          translation_.names, [&](const std::string &name) { return is_barrier(name, kind_); })) {
+          translation_.names, [&](const std::string &name) { return is_barrier(name, kind_); })),
+      sight_{.group = kind_ != CTRL_KIND_GENERIC,
+             .grid = kind_ == CTRL_KIND_OPENCLGPU &&
+                     std::ranges::any_of(translation_.names, tells_grid),
+             .whole_tiles = has_barriers_ && translation_.takes_addresses} {
     std::size_t buffers = 1;
     for (const CtrlParameter &parameter : parameters_) {
         first_words_.push_back(words() + words_of(parameter));
@@ -151,7 +159,7 @@ std::string KernelSource::main_kernel(bool distinct, bool bounded) const {
                       "for (CtrlOffset ctrl_turn = 0; ctrl_turn < ctrl_span; ctrl_turn++) {\n"
                       "CTRL_FIND_THREAD(ctrl_span, ctrl_turn)\n"
                     : "CTRL_FIND_THREAD(1, 0)\n";
-    if (kind_ != CTRL_KIND_GENERIC)
+    if (sight_.group)
         text += "CTRL_FIND_GROUP\n";
     for (std::size_t i = 0; i < parameters_.size(); i++)
         text += define_parameter(i);
@@ -175,7 +183,7 @@ std::string KernelSource::text(const common::Variant &variant, bool bounded) con
     text += "__kernel ";
     if (fixed_group_) {
         const Ctrl_Thread space{variant.rank, {1, 1, 1}};
-        const common::Axes block = common::Geometry(space, fixed_group_, false).block();
+        const common::Axes block = common::Geometry(space, *fixed_group_, false).block();
         text += fmt::format("__attribute__((reqd_work_group_size({}, {}, {}))) ", block[0],
                             block[1], block[2]);
     }

@@ -33,6 +33,7 @@ class KernelSource {
     [[nodiscard]] int reductions() const { return reductions_; }
     [[nodiscard]] bool has_barriers() const { return has_barriers_; }
     [[nodiscard]] bool takes_addresses() const { return translation_.takes_addresses; }
+    [[nodiscard]] const common::Sight &sight() const { return sight_; }
     // Fewer, longer blocks make a reduction cheaper, where the body cannot tell.
     [[nodiscard]] bool spans() const { return kind_ == CTRL_KIND_GENERIC && reductions_ > 0; }
 
@@ -57,6 +58,7 @@ class KernelSource {
     std::vector<std::size_t> first_words_; // of each parameter, and past the last
     int reductions_ = 0;
     bool has_barriers_, words_in_buffer_;
+    common::Sight sight_;
 };
 
 } // namespace ctrl::opencl

@@ -19,12 +19,6 @@ class Buffer : public backend::Buffer {
     // Lanes ask for it at each command, so a subclass may make it late, or anew.
     virtual const cl::Buffer &handle() { return memory_; }
 
-    // In bytes, of a launch's tile in this buffer.
-    [[nodiscard]] std::size_t offset_of(const CtrlTile &tile) const {
-        return reinterpret_cast<std::uintptr_t>(tile.data) -
-               reinterpret_cast<std::uintptr_t>(address());
-    }
-
   protected:
     cl::Buffer memory_;
 

@@ -27,14 +27,13 @@ bool has_ended(const cl::Event &event) {
 
 } // namespace
 
-QueueLane::QueueLane(const Context &context, Copies copies)
-    : queue_(context.make_queue()), copies_(copies) {}
+QueueLane::QueueLane(const Context &context, Copies copies, Priority priority)
+    : context_(context), priority_(priority), queue_(context.make_queue(priority)),
+      copies_(copies) {}
 
 // Profiling slows every command on some drivers, so only a trace gets a queue that has it.
 bool QueueLane::start_timing() {
-    queue_ = make<cl::CommandQueue>("make a queue", query<CL_QUEUE_CONTEXT>(queue_),
-                                    query<CL_QUEUE_DEVICE>(queue_),
-                                    cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+    queue_ = context_.make_queue(priority_, CL_QUEUE_PROFILING_ENABLE);
     timer_ = std::make_unique<SpanTimer>();
     return true;
 }
@@ -133,9 +132,9 @@ void QueueLane::zero(backend::Buffer &to, const Rect &rect) {
 }
 
 void QueueLane::enqueue(const cl::Kernel &kernel, const cl::NDRange &global,
-                        const cl::NDRange &local) {
+                        const cl::NDRange &local, const cl::NDRange &offset) {
     issue("launch the kernel", [&](cl::Event *event) {
-        return queue_.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, event);
+        return queue_.enqueueNDRangeKernel(kernel, offset, global, local, nullptr, event);
     });
 }
 

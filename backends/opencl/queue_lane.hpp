@@ -14,7 +14,8 @@ class QueueLane : public backend::Lane {
   public:
     enum class Copies { rectangular, by_rows };
 
-    explicit QueueLane(const Context &context, Copies copies = Copies::rectangular);
+    explicit QueueLane(const Context &context, Copies copies = Copies::rectangular,
+                       Priority priority = Priority::normal);
 
     void upload(backend::Buffer &to, const std::byte *from, const backend::Rect &rect) override;
     void download(std::byte *to, backend::Buffer &from, const backend::Rect &rect) override;
@@ -32,7 +33,8 @@ class QueueLane : public backend::Lane {
     [[nodiscard]] const cl::CommandQueue &queue() const { return queue_; }
 
     // Runs a kernel whose arguments are set.
-    void enqueue(const cl::Kernel &kernel, const cl::NDRange &global, const cl::NDRange &local);
+    void enqueue(const cl::Kernel &kernel, const cl::NDRange &global, const cl::NDRange &local,
+                 const cl::NDRange &offset = cl::NullRange);
 
     // The next fence also waits for this command of another queue, which the caller has flushed.
     void include(cl::Event event) {
@@ -60,6 +62,8 @@ class QueueLane : public backend::Lane {
     void issue_rect(std::string_view action, const backend::Rect &rect, const Row &row,
                     const Box &box);
 
+    const Context &context_;
+    Priority priority_;
     cl::CommandQueue queue_;
     Copies copies_;
     std::vector<std::byte> zeros_;     // empty until it is needed

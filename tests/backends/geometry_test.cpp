@@ -10,7 +10,7 @@ using Grids = std::vector<std::pair<Extents, Axes>>;
 Grids grids_of(const Geometry &geometry) {
     Grids grids;
     geometry.for_each_grid(
-        [&](const Extents &first, const Axes &grid) { grids.emplace_back(first, grid); });
+        [&](const Grid &grid) { grids.emplace_back(grid.first_group, grid.blocks); });
     return grids;
 }
 
@@ -37,16 +37,36 @@ TEST(Geometry, TakesAnyShapeOfGroup) {
 }
 
 TEST(Geometry, SpansCoverTheSpaceWithFewBlocks) {
-    const Geometry geometry(Ctrl_Threads(100000000), {}, true);
+    const Geometry geometry(Ctrl_Threads(100000000), {256, 1, 1}, true);
     EXPECT_LT(geometry.blocks(), 32768);
     EXPECT_GE(geometry.blocks() * geometry.span() * 256, 100000000);
     EXPECT_LT((geometry.blocks() - 1) * geometry.span() * 256, 100000000);
 }
 
 TEST(Geometry, HasNoGridForAnEmptySpace) {
-    const Geometry geometry(Ctrl_Threads(7, 0), {}, true);
+    const Geometry geometry(Ctrl_Threads(7, 0), {256, 1, 1}, true);
     EXPECT_EQ(geometry.blocks(), 0);
     EXPECT_TRUE(grids_of(geometry).empty());
+}
+
+TEST(Geometry, CountsThreadsAndGroupsFromTheOrigin) {
+    std::vector<Grid> grids;
+    Geometry(Ctrl_Threads(140000, 9), {2, 4, 1}, false, {6, 8, 0})
+        .for_each_grid([&](const Grid &grid) { grids.push_back(grid); });
+    EXPECT_EQ(grids, (std::vector<Grid>{{{6, 8, 0}, {3, 2, 0}, {3, 65535, 1}},
+                                        {{131076, 8, 0}, {65538, 2, 0}, {3, 4465, 1}}}));
+}
+
+TEST(Sight, CutsALaunchOnlyWhereTheBodyCannotTell) {
+    const auto step = [](const Sight &sight, const Ctrl_Thread &space) {
+        return extents_of(sight.block_step(space, {4, 8, 1}).value_or(CtrlIndex{}));
+    };
+    const Ctrl_Thread even = Ctrl_Threads(12, 16), ragged = Ctrl_Threads(12, 17);
+    EXPECT_EQ(step({}, ragged), (Extents{1, 1, 1}));
+    EXPECT_EQ(step({.group = true}, ragged), (Extents{4, 8, 1}));
+    EXPECT_EQ(step({.group = true, .whole_tiles = true}, even), (Extents{4, 8, 1}));
+    EXPECT_EQ(step({.group = true, .whole_tiles = true}, ragged), (Extents{12, 17, 1}));
+    EXPECT_EQ(step({.group = true, .grid = true}, even), Extents{});
 }
 
 } // namespace

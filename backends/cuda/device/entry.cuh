@@ -1,6 +1,6 @@
 // The kernels that the host launches around ctrl_body. They stand among the user's names, so each
 // name here has a prefix. All take the same parameters: the space, then each value, or each tile's
-// pointer and view.
+// pointer and view, and in a cooperative kernel what its buffer holds.
 //   CTRL_DISTINCT      no IN tile overlaps one that is written
 //   CTRL_COOPERATIVE   the body has barriers, so the threads outside the space must run it too
 //   CTRL_SPANS         a block may run several groups
@@ -21,17 +21,25 @@
 #define CTRL_RESTRICT_IN
 #endif
 
+#if CTRL_COOPERATIVE
+#define CTRL_TAKE_HELD(i) , const CtrlHeld ctrl_held_##i
+#else
+#define CTRL_TAKE_HELD(i)
+#endif
+
 #define CTRL_TAKE_VALUE(i, T) , T ctrl_value_##i
-#define CTRL_TAKE_TILE(i, Tile, role) \
-    , CtrlElement_##Tile *CTRL_RESTRICT_##role ctrl_data_##i, const CtrlHostView ctrl_view_##i
+#define CTRL_TAKE_TILE(i, Tile, role)                         \
+    , CtrlElement_##Tile *CTRL_RESTRICT_##role ctrl_data_##i, \
+        const CtrlHostView ctrl_view_##i CTRL_TAKE_HELD(i)
 #define CTRL_TAKE_ALL                                                                  \
     const CtrlSpace ctrl_space CTRL_DEVICE_PARAMETERS(CTRL_TAKE_VALUE, CTRL_TAKE_TILE, \
                                                       CTRL_TAKE_TILE)
 
 #define CTRL_PASS_VALUE(i, T) , ctrl_value_##i
 #define CTRL_PASS_TILE(i, Tile, role) , ctrl_tile(ctrl_data_##i, ctrl_view_##i, role)
-#define CTRL_PASS_BOUNDED_TILE(i, Tile, role) \
-    , ctrl_bounded_tile(ctrl_data_##i, ctrl_view_##i, role, ctrl_thread.inside(), ctrl_space.sink)
+#define CTRL_PASS_BOUNDED_TILE(i, Tile, role)                                                    \
+    , ctrl_bounded_tile(ctrl_data_##i, ctrl_view_##i, role, ctrl_held_##i, ctrl_thread.inside(), \
+                        ctrl_space.sink)
 #define CTRL_PASS_PARTIAL(i, Tile, role) , ctrl_tile(&ctrl_partial_##i, ctrl_view_##i, role)
 
 #define CTRL_BEGIN_TOTAL(i, Tile, role)       \

@@ -33,10 +33,10 @@ __forceinline__ CtrlOffset ctrl_local_id() {
 
 // A thread's place along one dimension.
 struct CtrlPlace {
-    CtrlOffset id, count, local, group, size;
+    CtrlOffset id, end, count, local, group, size;
 
-    __forceinline__ bool inside() const { return id < count; }
-    __forceinline__ bool group_inside() const { return (group + 1) * size <= count; }
+    __forceinline__ bool inside() const { return id < end; }
+    __forceinline__ bool group_inside() const { return id - local + size <= end; }
 };
 
 // Each block runs `span` groups in turn, and this is the one numbered `turn`.
@@ -44,12 +44,16 @@ template <int dimension>
 __forceinline__ CtrlPlace ctrl_place(const CtrlSpace &space, CtrlOffset span = 1,
                                      CtrlOffset turn = 0) {
     if constexpr (dimension >= CTRL_RANK)
-        return {0, 1, 0, 0, 1};
+        return {0, 1, 1, 0, 0, 1};
     const CtrlOffset size = ctrl_group_size<dimension>();
     const CtrlOffset local = ctrl_local_id<dimension>();
-    const CtrlOffset group =
-        CtrlOffset(space.first_group[dimension]) + ctrl_along<dimension>(blockIdx, 0) * span + turn;
-    return {group * size + local, CtrlOffset(space.count[dimension]), local, group, size};
+    const CtrlOffset in_grid = ctrl_along<dimension>(blockIdx, 0) * span + turn;
+    return {CtrlOffset(space.first_thread[dimension]) + in_grid * size + local,
+            CtrlOffset(space.end[dimension]),
+            CtrlOffset(space.count[dimension]),
+            local,
+            CtrlOffset(space.first_group[dimension]) + in_grid,
+            size};
 }
 
 struct CtrlThread {

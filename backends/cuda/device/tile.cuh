@@ -29,7 +29,12 @@ struct CtrlIndex {
 };
 
 using CtrlOffset = Either<CTRL_NARROW, int32_t, int64_t>;
-using CtrlBound = Either<CTRL_NARROW, uint32_t, uint64_t>;
+using CtrlDistance = Either<CTRL_NARROW, uint32_t, uint64_t>;
+
+// Allows the offsets from `first` to `first + further`.
+struct CtrlBound {
+    CtrlDistance first, further;
+};
 
 // A CtrlView, as the host lays it out.
 struct CtrlHostView {
@@ -42,7 +47,7 @@ static_assert(sizeof(CtrlHostView) == CTRL_HOST_VIEW_SIZE);
 
 struct CtrlDeviceView {
     int64_t card[4], stride[4];
-    CtrlBound last, last_data; // the highest offsets allowed through ctrl_source and through data
+    CtrlBound last, last_data; // the offsets allowed through ctrl_source and through data
     uint32_t key;
     int16_t rank;
 };
@@ -59,15 +64,16 @@ __forceinline__ CtrlOffset ctrl_scale(int64_t index, int64_t stride) {
     return CtrlOffset(index) * CtrlOffset(stride);
 }
 
-// A negative offset is clamped too, as a large one. With no bound the comparison folds away.
-__forceinline__ CtrlOffset ctrl_offset(CtrlBound last, CtrlOffset offset) {
-    return CtrlBound(offset) > last ? CtrlOffset(last) : offset;
+// An offset that is too low is clamped as a high one. With no bound the comparison folds away.
+__forceinline__ CtrlOffset ctrl_offset(CtrlBound bound, CtrlOffset offset) {
+    const bool outside = CtrlDistance(offset) - bound.first > bound.further;
+    return outside ? CtrlOffset(bound.first + bound.further) : offset;
 }
 
 // Passing each number through CtrlOffset tells the compiler its range.
 template <class T>
 __forceinline__ CtrlDeviceTile<T> ctrl_tile(T *data, const CtrlHostView &view, int role) {
-    constexpr CtrlBound unbounded = ~CtrlBound(0);
+    constexpr CtrlBound unbounded{0, ~CtrlDistance(0)};
     const auto narrow = [](int64_t number) -> int64_t { return CtrlOffset(number); };
     return {
         data,
@@ -85,13 +91,15 @@ __forceinline__ CtrlDeviceTile<T> ctrl_tile(T *data, const CtrlHostView &view, i
 // one element, or a whole tile if the kernel takes addresses.
 template <class T>
 __forceinline__ CtrlDeviceTile<T> ctrl_bounded_tile(T *data, const CtrlHostView &view, int role,
-                                                    bool inside, uint64_t sink) {
+                                                    const CtrlHeld &held, bool inside,
+                                                    uint64_t sink) {
     CtrlDeviceTile<T> tile = ctrl_tile(data, view, role);
-    tile.view.last = tile.view.last_data = view.last;
+    tile.view.last =
+        tile.view.last_data = {CtrlDistance(held.first), CtrlDistance(held.last - held.first)};
     if (role != CTRL_ROLE_IN && !inside) {
         tile.data = static_cast<T *>(__cvta_global_to_generic(sink));
         if (!CTRL_TAKES_ADDRESSES)
-            tile.view.last_data = 0;
+            tile.view.last_data = {0, 0};
     }
     return tile;
 }

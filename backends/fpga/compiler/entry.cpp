@@ -93,7 +93,22 @@ Entry::Entry(KernelRecord record, std::vector<Local> locals, const Tuning &tunin
     if (guarded_ && (takes_addresses || !record_.channels.empty() || !record_.ports.empty()))
         record_.exact = true;
     guarded_ &= !record_.exact;
+    record_.blocks = takes_blocks(body, helpers);
     choose_fields(body, helpers);
+}
+
+// An NDRange runs a block at a global offset, of which only get_global_id takes account.
+bool Entry::takes_blocks(const common::Tokens &body, const common::Tokens &helpers) const {
+    if (record_.generic)
+        return true;
+    if (record_.pipeline.task || record_.endless() || !record_.channels.empty() ||
+        !record_.ports.empty())
+        return false;
+    for (const char *name :
+         {"get_group_id", "get_global_size", "get_num_groups", "get_global_offset"})
+        if (mentions(body, name) || mentions(helpers, name))
+            return false;
+    return record_.pipeline.has_group() || !mentions(body, "groupId");
 }
 
 void Entry::tune(const Tuning &tuning) {
@@ -151,11 +166,18 @@ void Entry::choose_fields(const common::Tokens &body, const common::Tokens &help
 
     if (record_.autorun)
         return;
-    const bool by_axes = guarded_ && record_.rank == 0;
-    if (!by_axes || mentions(body, "threadCount"))
-        record_.space = {Field::count0, Field::count1, Field::count2};
-    if (by_axes)
-        record_.space.insert(record_.space.end(), {Field::axis0, Field::axis1, Field::axis2});
+    const auto add_three = [&](Field first) {
+        record_.space.insert(record_.space.end(), {first, nth(first, 1), nth(first, 2)});
+    };
+    const bool task = record_.pipeline.task;
+    if ((task && !record_.generic) || mentions(body, "threadCount"))
+        add_three(Field::count0);
+    if (!task && !record_.exact)
+        add_three(Field::axis0);
+    if (task && record_.generic) {
+        add_three(Field::begin0);
+        add_three(Field::end0);
+    }
     if (record_.endless())
         record_.space.push_back(Field::run);
 }
@@ -247,20 +269,18 @@ std::string Entry::indices() const {
                 "ctrl_space.count2};\n";
     if (record_.pipeline.task)
         return text;
+    if (!record_.exact)
+        text += "    const bool ctrl_inside = ((CtrlOffset)get_global_id(0) < ctrl_space.axis0) & "
+                "((CtrlOffset)get_global_id(1) < ctrl_space.axis1) & "
+                "((CtrlOffset)get_global_id(2) < ctrl_space.axis2);\n";
     if (record_.rank == 0)
-        return text + (guarded_
-                           ? "    const bool ctrl_inside = (get_global_id(0) < ctrl_space.axis0) & "
-                             "(get_global_id(1) < ctrl_space.axis1) & "
-                             "(get_global_id(2) < ctrl_space.axis2);\n"
-                           : "");
+        return text;
     text += index_of("threadId", "get_global_id", record_.rank);
     if (!record_.generic)
         text += index_of("localId", "get_local_id", record_.rank) +
-                index_of("groupId", "get_group_id", record_.rank) +
+                index_of("groupId", record_.blocks ? "CTRL_GROUP_IN_SPACE" : "get_group_id",
+                         record_.rank) +
                 index_of("groupSize", "get_local_size", record_.rank);
-    text +=
-        "    const bool ctrl_inside = (threadId.x < threadCount.x) & (threadId.y < threadCount.y) "
-        "& (threadId.z < threadCount.z);\n";
     return text + (guarded_ || record_.exact ? "" : "    if (!ctrl_inside) return;\n");
 }
 
@@ -282,13 +302,15 @@ std::string Entry::tile(std::size_t index) const {
                            field(nth(first, 2), "1"), field(nth(first, 3), "1"));
     };
 
-    const std::string last = field(Field::last, "CTRL_UNBOUNDED");
+    // The image begins after the view does if it holds only what a block touches.
+    const std::string held = fmt::format("{0}.offset < 0 ? -{0}.offset : 0, {0}.last", view);
+    const std::string last = has(Field::last) ? "CTRL_BOUND(" + held + ")" : "CTRL_UNBOUNDED";
     std::string start = view + ".offset", last_data = last;
     if (has(Field::sink)) {
         const std::string sinks =
             parameter.role ? "!ctrl_inside" : fmt::format("!ctrl_inside & ({}.sink >= 0)", view);
         start = fmt::format("({} ? {}.sink : {})", sinks, view, start);
-        last_data = fmt::format("{} ? 0 : {}", sinks, last);
+        last_data = fmt::format("CTRL_BOUND_OR_ZERO({}, {})", sinks, held);
     }
     return fmt::format(
         "    {0} {1} = {{(__global CtrlElement_{0} *){2} + {3}, {2} + {4}.offset, {5},\n"

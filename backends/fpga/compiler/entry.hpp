@@ -41,6 +41,8 @@ class Entry {
 
   private:
     void tune(const Tuning &tuning);
+    [[nodiscard]] bool takes_blocks(const common::Tokens &body,
+                                    const common::Tokens &helpers) const;
     void choose_fields(const common::Tokens &body, const common::Tokens &helpers);
     [[nodiscard]] std::string attributes() const;
     [[nodiscard]] std::string value_type(std::size_t index) const;

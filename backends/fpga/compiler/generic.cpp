@@ -54,13 +54,14 @@ std::string loop_nest(const Entry &entry, const std::string &thread,
         }
         after += fmt::format("    {} = {};\n", entry.first_element(i), result);
     }
-    return fmt::format("{}    uint ctrl_turn = 0;\n"
-                       "    for (CtrlOffset ctrl_x = 0; ctrl_x < threadCount.x; ctrl_x++)\n"
-                       "    for (CtrlOffset ctrl_y = 0; ctrl_y < threadCount.y; ctrl_y++)\n"
-                       "    for (CtrlOffset ctrl_z = 0; ctrl_z < threadCount.z; ctrl_z++) {{\n"
-                       "    const CtrlIndex threadId = {{ctrl_x, ctrl_y, ctrl_z}};\n"
-                       "    {{\n{}    }}\n    ctrl_turn++;\n{}    }}\n{}",
-                       before, thread, between, after);
+    return fmt::format(
+        "{}    uint ctrl_turn = 0;\n"
+        "    for (CtrlOffset ctrl_x = ctrl_space.begin0; ctrl_x < ctrl_space.end0; ctrl_x++)\n"
+        "    for (CtrlOffset ctrl_y = ctrl_space.begin1; ctrl_y < ctrl_space.end1; ctrl_y++)\n"
+        "    for (CtrlOffset ctrl_z = ctrl_space.begin2; ctrl_z < ctrl_space.end2; ctrl_z++) {{\n"
+        "    const CtrlIndex threadId = {{ctrl_x, ctrl_y, ctrl_z}};\n"
+        "    {{\n{}    }}\n    ctrl_turn++;\n{}    }}\n{}",
+        before, thread, between, after);
 }
 
 // Kernels of one file each bring the types and helpers that they need. A suffix keeps them apart.

@@ -7,6 +7,8 @@ typedef struct {
 #define CtrlIndex CtrlOffsets
 #define ctrl_scale(index, stride) ((CtrlOffset)(index) * (CtrlOffset)(stride))
 
+#define CTRL_GROUP_IN_SPACE(axis) (get_group_id(axis) + get_global_offset(axis) / get_local_size(axis))
+
 #define CTRL_INIT_KTILE(tile, T)                                                       \
     CTRL_DEVICE_ASSERT(__builtin_types_compatible_p(__typeof__(tile), KHitTile_##T),   \
                        "CTRL_INIT_KTILE: " #tile " is not a tile of " #T)

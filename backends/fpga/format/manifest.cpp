@@ -11,9 +11,10 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::array<std::string_view, 18> field_names{
-    "offset", "card0", "card1",  "card2",  "card3",  "stride0", "stride1", "stride2", "stride3",
-    "last",   "sink",  "count0", "count1", "count2", "axis0",   "axis1",   "axis2",   "run"};
+constexpr std::array<std::string_view, 24> field_names{
+    "offset",  "card0",  "card1",  "card2",  "card3",  "stride0", "stride1", "stride2",
+    "stride3", "last",   "sink",   "count0", "count1", "count2",  "axis0",   "axis1",
+    "axis2",   "begin0", "begin1", "begin2", "end0",   "end1",    "end2",    "run"};
 constexpr std::array<std::string_view, 7> role_names{"INVAL",      "IN",         "OUT",       "IO",
                                                      "REDUCE_SUM", "REDUCE_MIN", "REDUCE_MAX"};
 
@@ -120,6 +121,7 @@ Json write_kernel(const KernelRecord &kernel) {
                       {"wide", kernel.wide},
                       {"dense", kernel.dense},
                       {"exact", kernel.exact},
+                      {"blocks", kernel.blocks},
                       {"parameters", parameters},
                       {"space", write_fields(kernel.space)},
                       {"channels", kernel.channels},
@@ -145,6 +147,7 @@ KernelRecord read_kernel(const Json &object) {
     kernel.wide = object.at("wide");
     kernel.dense = object.at("dense");
     kernel.exact = object.at("exact");
+    kernel.blocks = object.value("blocks", false);
     for (const Json &parameter : list_at(object, "parameters"))
         kernel.parameters.push_back(read_parameter(parameter));
     kernel.space = read_fields(list_at(object, "space"), false);

@@ -24,7 +24,7 @@ enum class Field {
     // Of a tile, in elements.
     offset, card0, card1, card2, card3, stride0, stride1, stride2, stride3, last, sink,
     // Of the launch.
-    count0, count1, count2, axis0, axis1, axis2, run,
+    count0, count1, count2, axis0, axis1, axis2, begin0, begin1, begin2, end0, end1, end2, run,
 };
 // clang-format on
 
@@ -60,9 +60,10 @@ struct KernelRecord {
     bool generic = false; // made from a GENERIC body
     std::string body;     // the body_digest of that; empty if unknown
     bool autorun = false;
-    bool wide = false;  // fields have 64 bits, not 32
-    bool dense = false; // every tile's innermost stride must be 1
-    bool exact = false; // the work-group must divide the space
+    bool wide = false;   // fields have 64 bits, not 32
+    bool dense = false;  // every tile's innermost stride must be 1
+    bool exact = false;  // the work-group must divide the space
+    bool blocks = false; // it can run a block of its space
     std::vector<ParameterRecord> parameters;
     std::vector<Field> space;
     std::vector<std::string> channels; // those to other kernels

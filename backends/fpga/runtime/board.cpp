@@ -98,7 +98,7 @@ void Board::enqueue(const Invocation &invocation, Queue &queue) {
         }
         opencl::check(kernel.setArg(i, memory), "pass a tile");
     }
-    queue.commands().enqueue(kernel, invocation.global, invocation.local);
+    queue.commands().enqueue(kernel, invocation.global, invocation.local, invocation.offset);
     int &in_flight = invocation.record->endless() ? endless_kernels_ : finite_kernels_;
     in_flight++;
     queue.then([&in_flight] { in_flight--; });

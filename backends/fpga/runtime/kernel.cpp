@@ -5,6 +5,7 @@
 #include "fpga/format/error.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ctrl::fpga {
 namespace {
@@ -95,9 +96,25 @@ void Kernel::finish() {
                    variant.program->name);
         for (const Part &part : parts_)
             check_partners(variant_in(part, *variant.program));
+        first_variants_.push_back(&variant);
     }
     configuration = &best;
     best.prepare();
+}
+
+// Any variant may come to be pinned, so the step suits them all.
+std::optional<CtrlIndex> Kernel::block_step(const Ctrl_Thread &space) const {
+    if (joint_)
+        return {};
+    Axes step{1, 1, 1};
+    for (const Variant *variant : first_variants_) {
+        const std::optional<Axes> own =
+            variant->block_step(*parts_.front().member.prototype, space);
+        if (!own)
+            return {};
+        std::ranges::transform(step, *own, step.begin(), std::lcm<std::int64_t, std::int64_t>);
+    }
+    return common::index_of(step);
 }
 
 bool Kernel::holds_all(const Program &program) const {

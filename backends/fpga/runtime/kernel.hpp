@@ -21,6 +21,8 @@ class Kernel final : public backend::Kernel {
     Kernel(Catalog &catalog, const Pins &pins, const CtrlPrototype &prototype);
     Kernel(Catalog &catalog, const Pins &pins, std::span<const backend::Member> members);
 
+    [[nodiscard]] std::optional<CtrlIndex> block_step(const Ctrl_Thread &space) const override;
+
     // The widest variants that suit the launch; among equals, those of the loaded program. Only the
     // device's thread calls it.
     Run plan(const backend::Launch &launch, const Program *loaded);
@@ -48,6 +50,9 @@ class Kernel final : public backend::Kernel {
     const Pins &pins_;
     const bool joint_;
     std::vector<Part> parts_;
+    // The first part's variants before any launch, for other threads to read. One that is widened
+    // later takes the same blocks.
+    std::vector<const Variant *> first_variants_;
 };
 
 } // namespace ctrl::fpga

@@ -1,6 +1,7 @@
 #include "fpga/runtime/variant.hpp"
 
 #include "common/device_source.hpp"
+#include "common/variant.hpp"
 #include "common/work_group.hpp"
 
 #include <boost/algorithm/string/classification.hpp>
@@ -18,21 +19,24 @@ bool reduces(const CtrlPrototype &prototype) {
                                &CtrlParameter::role);
 }
 
-// The thread space along OpenCL's axes.
+// The threads of a launch along OpenCL's axes.
 struct Grid {
+    int rank;
     bool task;
-    Axes counts;
+    Axes begin, end, counts;
     Axes fixed; // by CTRL_KERNEL_CHAR, or zeros
     Axes group; // zeros if the driver may choose
 
-    Grid(const Variant &variant, const CtrlPrototype &prototype, const Ctrl_Thread &threads) {
+    Grid(const Variant &variant, const CtrlPrototype &prototype, const backend::Launch &launch)
+        : rank(variant.record.rank != 0 ? variant.record.rank : launch.threads.rank) {
         const KernelRecord &record = variant.record;
         const CtrlWorkGroup *given = prototype.work_group;
-        const int rank = record.rank != 0 ? record.rank : threads.rank;
         // A native task need not say that it is one.
         task = record.pipeline.task ||
                (variant.native && given && given->task && !record.pipeline.has_group());
-        counts = mirrored(common::extents_of(threads), rank);
+        begin = mirrored(common::extents_of(launch.bounds().begin), rank);
+        end = mirrored(common::extents_of(launch.bounds().end), rank);
+        counts = mirrored(common::extents_of(common::threads_run(launch)), rank);
         fixed = given && !given->task
                     ? mirrored({given->size[0], given->size[1], given->size[2]}, rank)
                     : Axes{};
@@ -45,6 +49,11 @@ struct Grid {
             if (group[axis] > 0)
                 sizes[axis] = common::divide_up(counts[axis], group[axis]) * group[axis];
         return sizes;
+    }
+
+    [[nodiscard]] Axes padded_end() const {
+        const auto [x, y, z] = padded();
+        return {begin[0] + x, begin[1] + y, begin[2] + z};
     }
 
     [[nodiscard]] bool ragged() const { return !task && padded() != counts; }
@@ -60,14 +69,18 @@ cl::NDRange range_of(const Axes &sizes) {
 struct TileArgument {
     TileArgument(const CtrlPrototype &prototype, const backend::Launch &launch, int index)
         : parameter(prototype.parameters[index]), buffer(Buffer::of(*launch.buffers[index])),
-          tile(launch.tile(parameter)), byte_offset(buffer.offset_of(tile)) {}
+          tile(launch.tile(parameter)), byte_offset(common::offset_in(buffer, tile)) {
+        // A read that is clamped into a tile of which nothing is held lands on the image's start.
+        if (!common::held_in(buffer, tile, parameter.type.size))
+            byte_offset = tile.view.last = 0;
+    }
 
     [[nodiscard]] std::int64_t field(Field which) const {
         const auto element =
             static_cast<std::int64_t>(std::max<std::size_t>(parameter.type.size, 1));
         const int number = static_cast<int>(which);
         if (which == Field::offset)
-            return static_cast<std::int64_t>(byte_offset) / element;
+            return byte_offset / element;
         if (which == Field::last)
             return tile.view.last;
         if (which == Field::sink)
@@ -86,7 +99,7 @@ struct TileArgument {
     const CtrlParameter &parameter;
     Buffer &buffer;
     CtrlTile tile;
-    std::size_t byte_offset;
+    std::int64_t byte_offset;
 };
 
 std::string objection_to_tile(const Variant &variant, const TileArgument &argument, bool ragged) {
@@ -105,8 +118,9 @@ std::string objection_to_tile(const Variant &variant, const TileArgument &argume
     if (variant.record.dense && view.stride[3] != 1 && view.card[view.rank - 1] > 1)
         return fmt::format("it is DENSE, and the innermost stride of '{}' is {}", name,
                            view.stride[3]);
-    if (!variant.record.wide && std::max(argument.field(Field::offset) + view.last + 1,
-                                         ragged ? argument.field(Field::sink) : 0) > INT32_MAX)
+    if (!variant.record.wide &&
+        std::max(std::max<std::int64_t>(argument.field(Field::offset), 0) + view.last + 1,
+                 ragged ? argument.field(Field::sink) : 0) > INT32_MAX)
         return fmt::format("'{}' reaches past 2^31 elements, which needs a build with --wide",
                            name);
     if (ragged && (!variant.record.generic || variant.record.pipeline.lanes > 1) &&
@@ -117,7 +131,7 @@ std::string objection_to_tile(const Variant &variant, const TileArgument &argume
 }
 
 std::string objection_to_grid(const Variant &variant, const CtrlPrototype &prototype,
-                              const Grid &grid) {
+                              const Ctrl_Thread &space, const Grid &grid) {
     const KernelRecord &record = variant.record;
     // A GENERIC body cannot see its group, and with a reduction it can only be a task.
     if (const CtrlWorkGroup *given = prototype.work_group; given && !reduces(prototype)) {
@@ -134,7 +148,9 @@ std::string objection_to_grid(const Variant &variant, const CtrlPrototype &proto
                            y, z, grid.counts[0], grid.counts[1], grid.counts[2],
                            variant.native ? ""
                                           : ", since it is EXACT or uses pointers or channels");
-    if (!variant.native && !record.wide && std::ranges::max(grid.padded()) > INT32_MAX)
+    const std::int64_t highest =
+        std::max(std::ranges::max(common::extents_of(space)), std::ranges::max(grid.padded_end()));
+    if (!variant.native && !record.wide && highest > INT32_MAX)
         return "the thread space reaches past 2^31, which needs a build with --wide";
     return {};
 }
@@ -169,18 +185,32 @@ bool has_part(std::string_view pin, std::string_view part) {
 
 std::string Variant::objection(const CtrlPrototype &prototype,
                                const backend::Launch &launch) const {
-    const Grid grid(*this, prototype, launch.threads);
-    std::string text = objection_to_grid(*this, prototype, grid);
+    if (launch.block && !record.blocks)
+        return "it cannot run a part of its thread space";
+    const Grid grid(*this, prototype, launch);
+    std::string text = objection_to_grid(*this, prototype, launch.threads, grid);
     for (int i = 0; text.empty() && i < prototype.parameter_count; i++)
         if (launch.buffers[i])
             text = objection_to_tile(*this, {prototype, launch, i}, grid.ragged());
     return text.empty() ? objection_to_banks(*this, prototype, launch) : text;
 }
 
+std::optional<Axes> Variant::block_step(const CtrlPrototype &prototype,
+                                        const Ctrl_Thread &space) const {
+    if (!record.blocks)
+        return {};
+    const Grid grid(*this, prototype, {space, nullptr, {}});
+    if (grid.task || std::ranges::min(grid.group) < 1 || (record.generic && !record.exact))
+        return Axes{1, 1, 1};
+    return mirrored(grid.group, grid.rank);
+}
+
 Invocation Variant::invoke(const CtrlPrototype &prototype, const backend::Launch &launch,
                            cl_uint run) const {
-    const Grid grid(*this, prototype, launch.threads);
-    Invocation result{&record, {}, range_of(grid.padded()), {}, run};
+    const Grid grid(*this, prototype, launch);
+    Invocation result{&record, {}, range_of(grid.padded()), {}, {}, run};
+    if (!grid.task && launch.block)
+        result.offset = range_of(grid.begin);
     if (grid.task)
         result.global = result.local = cl::NDRange(1);
     else if (grid.group != Axes{})
@@ -204,18 +234,19 @@ Invocation Variant::invoke(const CtrlPrototype &prototype, const backend::Launch
         const TileArgument tile(prototype, launch, i);
         result.arguments.push_back({{},
                                     &tile.buffer,
-                                    native && tile.elements() > 0 ? tile.byte_offset : 0,
+                                    native ? static_cast<std::size_t>(tile.byte_offset) : 0,
                                     record.parameters[i].bank});
         if (!native)
             add_struct(record.parameters[i].fields, [&](Field field) { return tile.field(field); });
     }
     if (!record.space.empty()) {
-        const Axes counts = common::extents_of(launch.threads);
-        const std::array<std::int64_t, 7> values{
-            counts[0], counts[1], counts[2], grid.counts[0], grid.counts[1], grid.counts[2], run};
+        // In the order of the fields.
+        const std::array<Axes, 5> values{common::extents_of(launch.threads), grid.end,
+                                         common::extents_of(launch.bounds().begin),
+                                         common::extents_of(launch.bounds().end), Axes{run}};
         add_struct(record.space, [&](Field field) {
-            return values.at(static_cast<std::size_t>(field) -
-                             static_cast<std::size_t>(Field::count0));
+            const int number = static_cast<int>(field) - static_cast<int>(Field::count0);
+            return values.at(number / 3)[number % 3];
         });
     }
     return result;

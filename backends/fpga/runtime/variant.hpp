@@ -19,7 +19,7 @@ struct Invocation {
 
     const KernelRecord *record;
     boost::container::small_vector<Argument, 12> arguments;
-    cl::NDRange global, local;
+    cl::NDRange global, local, offset;
     cl_uint run = 0;
 };
 
@@ -27,6 +27,10 @@ struct Variant {
     // Why it cannot serve this prototype's CTRL_KERNEL_CHAR, or this launch; empty if it can.
     [[nodiscard]] std::string objection(const CtrlPrototype &prototype,
                                         const backend::Launch &launch) const;
+
+    // Kernel::block_step, for this variant alone.
+    [[nodiscard]] std::optional<Axes> block_step(const CtrlPrototype &prototype,
+                                                 const Ctrl_Thread &space) const;
 
     // `run` tells this launch of an endless kernel from its others.
     [[nodiscard]] Invocation invoke(const CtrlPrototype &prototype, const backend::Launch &launch,

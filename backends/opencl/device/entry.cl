@@ -37,25 +37,30 @@ typedef struct {
 
 // A thread's place along one dimension.
 typedef struct {
-    CtrlOffset id, count, in_group, group, size;
+    CtrlOffset id, end, count, in_group, group, size;
 } CtrlPlace;
 
 // Each block runs `span` groups in turn, and this is the one numbered `turn`.
-CTRL_DEVICE_FUNCTION CtrlPlace ctrl_place(int d, CtrlOffset count, CtrlOffset first_group,
+CTRL_DEVICE_FUNCTION CtrlPlace ctrl_place(int d, CtrlOffset count, CtrlOffset end,
+                                          CtrlOffset first_thread, CtrlOffset first_group,
                                           CtrlOffset span, CtrlOffset turn) {
-    CtrlPlace place = {0, 1, 0, 0, 1};
+    CtrlPlace place = {0, 1, 1, 0, 0, 1};
     if (d < CTRL_RANK) {
+        const CtrlOffset in_grid = (CtrlOffset)get_group_id(CTRL_AXIS(d)) * span + turn;
+        place.end = end;
         place.count = count;
         place.size = CTRL_SIZE_OF(d);
         place.in_group = CTRL_LOCAL_OF(d);
-        place.group = first_group + (CtrlOffset)get_group_id(CTRL_AXIS(d)) * span + turn;
-        place.id = place.group * place.size + place.in_group;
+        place.group = first_group + in_grid;
+        place.id = first_thread + in_grid * place.size + place.in_group;
     }
     return place;
 }
 
-#define CTRL_PLACE(d, span, turn) \
-    ctrl_place(d, CTRL_NUMBER(CTRL_WORD_COUNT + d), CTRL_NUMBER(CTRL_WORD_FIRST_GROUP + d), span, turn)
+#define CTRL_PLACE(d, span, turn)                                                                  \
+    ctrl_place(d, CTRL_NUMBER(CTRL_WORD_COUNT + d), CTRL_NUMBER(CTRL_WORD_END + d),                \
+               CTRL_NUMBER(CTRL_WORD_FIRST_THREAD + d), CTRL_NUMBER(CTRL_WORD_FIRST_GROUP + d),    \
+               span, turn)
 #define CTRL_INDEX(member) \
     { ctrl_x.member, ctrl_y.member, ctrl_z.member }
 
@@ -63,7 +68,7 @@ CTRL_DEVICE_FUNCTION CtrlPlace ctrl_place(int d, CtrlOffset count, CtrlOffset fi
     const CtrlPlace ctrl_x = CTRL_PLACE(0, span, turn), ctrl_y = CTRL_PLACE(1, 1, 0),              \
                     ctrl_z = CTRL_PLACE(2, 1, 0);                                                  \
     const bool ctrl_inside =                                                                       \
-        (ctrl_x.id < ctrl_x.count) & (ctrl_y.id < ctrl_y.count) & (ctrl_z.id < ctrl_z.count);      \
+        (ctrl_x.id < ctrl_x.end) & (ctrl_y.id < ctrl_y.end) & (ctrl_z.id < ctrl_z.end);            \
     const CtrlIndex threadId = CTRL_INDEX(id), threadCount = CTRL_INDEX(count);
 #define CTRL_FIND_GROUP \
     const CtrlIndex localId = CTRL_INDEX(in_group), groupId = CTRL_INDEX(group), groupSize = CTRL_INDEX(size);
@@ -80,11 +85,12 @@ CTRL_DEVICE_FUNCTION CtrlPlace ctrl_place(int d, CtrlOffset count, CtrlOffset fi
 
 #if CTRL_BOUNDED
 #define CTRL_SINKS(role) (role != CTRL_ROLE_IN && !ctrl_inside)
-#define CTRL_LAST(at) ((CtrlBound)CTRL_WORD(at + CTRL_WORD_LAST))
+#define CTRL_HELD(at, only_zero) \
+    CTRL_BOUND_OR_ZERO(only_zero, CTRL_WORD(at + CTRL_WORD_FIRST), CTRL_WORD(at + CTRL_WORD_LAST))
 #define CTRL_TILE(Tile, buffer, at, role)                                                          \
     {CTRL_SINKS(role) ? CTRL_DATA(Tile, ctrl_scratch, CTRL_WORD_SINK) : CTRL_DATA(Tile, buffer, at), \
      CTRL_DATA(Tile, buffer, at), 0,                                                               \
-     CTRL_VIEW(at, role, CTRL_LAST(at), CTRL_SINKS(role) && !CTRL_TAKES_ADDRESSES ? 0 : CTRL_LAST(at))}
+     CTRL_VIEW(at, role, CTRL_HELD(at, 0), CTRL_HELD(at, CTRL_SINKS(role) && !CTRL_TAKES_ADDRESSES))}
 #else
 #define CTRL_TILE(Tile, buffer, at, role)                                                          \
     {CTRL_DATA(Tile, buffer, at), CTRL_DATA(Tile, buffer, at), 0,                                  \

@@ -36,16 +36,25 @@ typedef struct {
 
 #if CTRL_NARROW
 typedef int CtrlOffset;
-typedef uint CtrlBound;
+typedef uint CtrlDistance;
 #else
 typedef long CtrlOffset;
-typedef ulong CtrlBound;
+typedef ulong CtrlDistance;
 #endif
-#define CTRL_UNBOUNDED (~(CtrlBound)0)
+
+// Allows the offsets from `first` to `first + further`.
+typedef struct {
+    CtrlDistance first, further;
+} CtrlBound;
+#define CTRL_BOUND(first, last) {(CtrlDistance)(first), (CtrlDistance)(last) - (CtrlDistance)(first)}
+#define CTRL_UNBOUNDED {0, ~(CtrlDistance)0}
+// With `only_zero`, it allows the offset 0 alone.
+#define CTRL_BOUND_OR_ZERO(only_zero, first, last) \
+    CTRL_BOUND((only_zero) ? 0 : (first), (only_zero) ? 0 : (last))
 
 typedef struct {
     long card[4], stride[4];   // stride[3] is the innermost dimension's
-    CtrlBound last, last_data; // the highest offsets allowed through ctrl_source and through data
+    CtrlBound last, last_data; // the offsets allowed through ctrl_source and through data
     uint key;                  // the parameter's role
     short rank;
 } CtrlDeviceView;
@@ -54,9 +63,10 @@ CTRL_DEVICE_FUNCTION CtrlOffset ctrl_scale(long index, long stride) {
     return (CtrlOffset)index * (CtrlOffset)stride;
 }
 
-// A negative offset is clamped too, as a large one. With no bound the comparison folds away.
-CTRL_DEVICE_FUNCTION CtrlOffset ctrl_offset(CtrlBound last, CtrlOffset offset) {
-    return (CtrlBound)offset > last ? (CtrlOffset)last : offset;
+// An offset that is too low is clamped as a high one. With no bound the comparison folds away.
+CTRL_DEVICE_FUNCTION CtrlOffset ctrl_offset(CtrlBound bound, CtrlOffset offset) {
+    const bool outside = (CtrlDistance)offset - bound.first > bound.further;
+    return outside ? (CtrlOffset)(bound.first + bound.further) : offset;
 }
 
 #endif

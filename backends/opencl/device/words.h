@@ -5,9 +5,12 @@
 
 // The array begins with these. Then come the parameters: a value's bytes, or a tile's words.
 enum {
-    CTRL_WORD_COUNT = 0,       // three, in threadId order
-    CTRL_WORD_FIRST_GROUP = 3, // three, of this grid: a space past the grid's limits takes several
-    CTRL_WORD_SPAN = 6,        // how many groups of dimension 0 each block runs in turn
+    CTRL_WORD_COUNT = 0, // three, in threadId order
+    CTRL_WORD_END = 3,   // three, of the threads that the launch runs
+    // Three each, of this grid: a launch past the grid's limits takes several.
+    CTRL_WORD_FIRST_THREAD = 6,
+    CTRL_WORD_FIRST_GROUP = 9,
+    CTRL_WORD_SPAN = 12, // how many groups of dimension 0 each block runs in turn
     // The scratch buffer has a row of BLOCKS slots for each reduction, and this grid's begin at
     // FIRST_BLOCK. Threads outside the space write at the byte SINK.
     CTRL_WORD_BLOCKS,
@@ -17,10 +20,11 @@ enum {
 };
 
 enum {
-    CTRL_WORD_OFFSET = 0, // in bytes, in the tile's buffer
+    CTRL_WORD_OFFSET = 0, // in bytes, in the tile's buffer; it may be negative
     CTRL_WORD_CARD = 1,   // four
     CTRL_WORD_STRIDE = 5, // four
-    CTRL_WORD_LAST = 9,
+    CTRL_WORD_FIRST = 9,  // the offsets of the first and the last element that the buffer holds
+    CTRL_WORD_LAST,
     CTRL_WORD_RANK,
     CTRL_TILE_WORDS,
 };
