@@ -6,9 +6,12 @@ find_package(PNG REQUIRED)
 
 # The applications, their inputs, file formats and references. Include them as <apps/...>.
 add_library(ctrl_apps STATIC
+  apps/common/devices.cpp
   apps/common/input_file.cpp
   apps/common/output_file.cpp
   apps/common/progress.cpp
+  apps/gemm/problem.cpp
+  apps/himeno/problem.cpp
   apps/hotspot/grid_reader.cpp
   apps/hotspot/grid_writer.cpp
   apps/hotspot/reference.cpp
@@ -17,15 +20,17 @@ add_library(ctrl_apps STATIC
   apps/matpow/input.cpp
   apps/matpow/products.cpp
   apps/matpow/reference.cpp
+  apps/small/small_kernel.cpp
   apps/sobel/file_video.cpp
   apps/sobel/memory_video.cpp
   apps/sobel/reference.cpp
   apps/sobel/seeded.cpp
   apps/sobel/y4m.cpp)
 target_include_directories(ctrl_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ctrl_apps PUBLIC ctrl_kernels fmt::fmt PRIVATE PNG::PNG)
-# GCC vectorises the reference's product only at -O3.
-set_source_files_properties(apps/matpow/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
+target_link_libraries(ctrl_apps PUBLIC ctrl_kernels ctrl_probe fmt::fmt PRIVATE PNG::PNG)
+# GCC vectorises the references' loops only at -O3.
+set_source_files_properties(apps/gemm/problem.cpp apps/himeno/problem.cpp apps/matpow/reference.cpp
+                            PROPERTIES COMPILE_OPTIONS -O3)
 
 add_executable(ctrl-bench main.cpp application.cpp command_line.cpp report.cpp)
 target_link_libraries(ctrl-bench PRIVATE ctrl_apps CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -44,5 +49,10 @@ target_include_directories(ctrl-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 ctrl_bench_add_command(hotspot apps/hotspot/command.cpp)
 ctrl_bench_add_command(matpow apps/matpow/command.cpp)
 ctrl_bench_add_command(sobel apps/sobel/command.cpp)
+ctrl_bench_add_command(himeno apps/himeno/command.cpp)
+ctrl_bench_add_command(gemm apps/gemm/command.cpp)
+foreach(name vecmul fir pagerank matmul)
+  ctrl_bench_add_command(${name} apps/small/command.cpp)
+endforeach()
 add_subdirectory(compare)
 add_subdirectory(micro)

@@ -1,7 +1,5 @@
 #include "application.hpp"
 
-#include <apps/common/output_file.hpp>
-
 #include <fmt/core.h>
 
 #include <stdexcept>
@@ -27,6 +25,13 @@ void Application::claim_output(const std::string &path) {
             fmt::format("'{}' and {} would both go to standard output; name a file instead", path,
                         json ? "the report of --json" : "another output"));
     data_on_standard_output = true;
+}
+
+std::unique_ptr<OutputFile> Application::open_output(const std::string &path) {
+    if (path.empty())
+        return nullptr;
+    claim_output(path);
+    return std::make_unique<OutputFile>(path);
 }
 
 Report Application::report(const Controllers &ctrl, double seconds) const {

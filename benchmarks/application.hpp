@@ -5,6 +5,7 @@
 #include "report.hpp"
 
 #include <apps/common/controllers.hpp>
+#include <apps/common/output_file.hpp>
 
 namespace bench {
 
@@ -16,6 +17,9 @@ struct Application {
 
     // Call it with each output's path. The report moves to standard error if data takes its place.
     void claim_output(const std::string &path);
+
+    // Claims and opens an output. It is null if `path` is empty.
+    std::unique_ptr<OutputFile> open_output(const std::string &path);
 
     // Starts a report with the fields that all share.
     Report report(const Controllers &ctrl, double seconds) const;

@@ -3,13 +3,19 @@
 
 set(CTRL_FPGA_BOARD "" CACHE STRING "The board or platform to build the applications' kernels for")
 set(CTRL_FPGA_VENDOR intel CACHE STRING "Its vendor: intel or amd")
+set(CTRL_GEMM_SIMD 1 4 CACHE STRING "The lanes of the float GEMM's FPGA variants")
+set(CTRL_GEMM_CU 1 2 CACHE STRING "Their compute units")
 
 # A product that the work-group divides needs no clamped reads, so it gets a variant without them.
 function(add_application_kernels target)
   set(common INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR} DESTINATION ${CMAKE_INSTALL_BINDIR} ${ARGN})
-  ctrl_add_fpga_kernels(${target} SOURCES hotspot.cl matmul.cl sobel.cl ${common})
+  ctrl_add_fpga_kernels(${target} SOURCES gemm_double.cl himeno_pass.cl himeno_step.cl hotspot.cl
+                                          matmul.cl sobel.cl ${common})
   ctrl_add_fpga_kernels(${target}-exact SOURCES matmul.cl NAME matmul_exact ${common} OPTIONS --exact)
-  add_dependencies(${target} ${target}-exact)
+  ctrl_add_fpga_kernels(${target}-gemm SOURCES gemm_float.cl SIMD ${CTRL_GEMM_SIMD}
+                        CU ${CTRL_GEMM_CU} ${common})
+  ctrl_add_fpga_kernels(${target}-small SOURCES ../small.c ${common})
+  add_dependencies(${target} ${target}-exact ${target}-gemm ${target}-small)
 endfunction()
 
 add_application_kernels(ctrl-fpga-kernels FLAVOUR emulation OPTIONAL)

@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+add_subdirectory(probe)
 add_subdirectory(trace)
 
 add_executable(ctrl-cli main.cpp devices.cpp)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace bench {
@@ -23,6 +24,22 @@ void Progress::advance(int64_t amount) {
     std::fputs(fmt::format("\r{} {}{} \33[K", label_, done_, total).c_str(), stderr);
     next_drawing_ = clock_.seconds() + 0.1;
     drawn_ = true;
+}
+
+double time_steps(int64_t total, int64_t period, const std::function<void(int64_t)> &take) {
+    Progress progress("step", total);
+    int64_t stretch = progress.visible() ? period : total;
+    const Stopwatch clock;
+    for (int64_t left = total; left > 0;) {
+        const Stopwatch stretch_clock;
+        const int64_t steps = std::min(stretch, left);
+        take(steps);
+        left -= steps;
+        progress.advance(steps);
+        if (stretch_clock.seconds() < 0.1)
+            stretch *= 4;
+    }
+    return clock.seconds();
 }
 
 } // namespace bench

@@ -4,6 +4,7 @@
 #include "stopwatch.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace bench {
@@ -30,5 +31,10 @@ class Progress {
     double next_drawing_ = 0.5;
     bool drawn_ = false;
 };
+
+// Has `take(steps)`, which returns when they are done, take `total` steps, and returns the seconds.
+// Progress is known only at a wait, so on a terminal the steps go in stretches of a good fraction
+// of a second, each a multiple of `period`.
+double time_steps(int64_t total, int64_t period, const std::function<void(int64_t)> &take);
 
 } // namespace bench

@@ -5,6 +5,7 @@
 #include "schedules.hpp"
 
 #include <application.hpp>
+#include <apps/common/devices.hpp>
 #include <apps/common/progress.hpp>
 
 #include <fmt/core.h>
@@ -12,17 +13,19 @@
 #include <algorithm>
 #include <optional>
 
-using SnapshotHashes = std::vector<size_t>;
+using SnapshotWatcher = std::function<void(std::span<const float>)>;
 
-CTRL_HOST_TASK_PROTO(hash_snapshot, 2, IN, HitTile_float, grid, INVAL, SnapshotHashes *, hashes);
-CTRL_HOST_TASK(hash_snapshot, HitTile_float grid, SnapshotHashes *hashes) {
-    const size_t bytes = hit_tileDimCard(grid, 0) * hit_tileDimCard(grid, 1) * sizeof(float);
-    const char *data = reinterpret_cast<const char *>(hit_tileData(grid));
-    hashes->push_back(std::hash<std::string_view>()({data, bytes}));
+CTRL_HOST_TASK_PROTO(watch_snapshot, 2, IN, HitTile_float, grid, INVAL, const SnapshotWatcher *,
+                     watch);
+CTRL_HOST_TASK(watch_snapshot, HitTile_float grid, const SnapshotWatcher *watch) {
+    (*watch)({hit_tileData(grid), size_t(hit_tileDimCard(grid, 0) * hit_tileDimCard(grid, 1))});
 }
 
 namespace bench {
 namespace {
+
+// Of one cell in one step.
+constexpr Work cell_step = {14, 3 * sizeof(float)};
 
 struct Options {
     int64_t rows = 1024, cols = 1024, steps = 400, snapshot_every = 0;
@@ -86,45 +89,51 @@ void compile_kernel(Controllers ctrl, const Options &options) {
 struct Outcome {
     double seconds = 0;
     std::vector<float> temp;
-    SnapshotHashes snapshots;
 };
 
 Outcome simulate(Controllers ctrl, const Options &options, const HotspotInput &input,
-                 bool hash_snapshots) {
+                 const SnapshotWatcher &watch) {
     Outcome outcome;
     Hotspot hotspot{ctrl, input.rows, input.cols};
     std::ranges::copy(input.temp, hit_tileData(hotspot.temp));
     std::ranges::copy(input.power, hit_tileData(hotspot.power));
     const auto on_snapshot = [&](HitTile_float snapshot) {
-        if (hash_snapshots)
-            Ctrl_HostTask(ctrl.host, hash_snapshot, snapshot, &outcome.snapshots);
+        if (watch)
+            Ctrl_HostTask(ctrl.host, watch_snapshot, snapshot, &watch);
     };
 
-    // Progress is known only at a sync, so on a terminal the run goes in stretches of a good
-    // fraction of a second, each a whole number of snapshot periods.
-    Progress progress("step", options.steps);
-    int64_t stretch =
-        progress.visible() ? std::max<int64_t>(options.snapshot_every, 1) : options.steps;
     const Stopwatch clock;
-    for (int64_t left = options.steps; left > 0;) {
-        const Stopwatch stretch_clock;
-        const int64_t steps = std::min(stretch, left);
-        advance(hotspot, options, steps, on_snapshot);
-        left -= steps;
-        progress.advance(steps);
-        if (stretch_clock.seconds() < 0.1)
-            stretch *= 4;
-    }
+    time_steps(options.steps, std::max<int64_t>(options.snapshot_every, 1),
+               [&](int64_t steps) { advance(hotspot, options, steps, on_snapshot); });
     const float *temp = &hitGet(hotspot.temp, 0);
     outcome.seconds = clock.seconds();
     outcome.temp.assign(temp, temp + input.temp.size());
     return outcome;
 }
 
+using SnapshotHashes = std::vector<size_t>;
+
+SnapshotWatcher hash_into(SnapshotHashes &hashes) {
+    return [&hashes](std::span<const float> grid) {
+        const auto *data = reinterpret_cast<const char *>(grid.data());
+        hashes.push_back(std::hash<std::string_view>()({data, grid.size_bytes()}));
+    };
+}
+
+// A group's members round differently, and their shares vary, so its snapshots do not repeat to the
+// last bit. Each is checked against the reference's steps from the one before.
+SnapshotWatcher follow_reference(const HotspotInput &input, int64_t period) {
+    return [before = input, period](std::span<const float> grid) mutable {
+        HotspotReference(before, period).check(grid);
+        before.temp.assign(grid.begin(), grid.end());
+    };
+}
+
 void check_snapshots(const Application &app, const Options &options, const HotspotInput &input,
                      const SnapshotHashes &seen) {
     const OpenControllers sync(app.device, CTRL_POLICY_SYNC);
-    const SnapshotHashes expected = simulate(sync, options, input, true).snapshots;
+    SnapshotHashes expected;
+    simulate(sync, options, input, hash_into(expected));
     const auto [wrong, right] = std::ranges::mismatch(seen, expected);
     if (wrong != seen.end() || right != expected.end())
         throw std::runtime_error(fmt::format(
@@ -157,7 +166,13 @@ void run(CommandLine &line) {
         image.emplace(options.image);
 
     compile_kernel(ctrl, options);
-    const Outcome outcome = simulate(ctrl, options, input, app.verify);
+    const bool repeats_exactly = members_of(ctrl.device).size() == 1;
+    SnapshotHashes hashes;
+    SnapshotWatcher watch;
+    if (app.verify && options.snapshot_every)
+        watch =
+            repeats_exactly ? hash_into(hashes) : follow_reference(input, options.snapshot_every);
+    const Outcome outcome = simulate(ctrl, options, input, watch);
     if (!std::ranges::all_of(outcome.temp, [](float temp) { return std::isfinite(temp); }))
         throw std::runtime_error("the temperatures overflowed float32; check the input's units");
 
@@ -169,8 +184,10 @@ void run(CommandLine &line) {
     report.add("snapshots", options.snapshot_every ? options.steps / options.snapshot_every : 0);
     report.add("min", double(std::ranges::min(outcome.temp)));
     report.add("max", double(std::ranges::max(outcome.temp)));
-    if (app.verify && options.snapshot_every)
-        check_snapshots(app, options, input, outcome.snapshots);
+    if (options.steps > 0)
+        report.add_rates(cell_step * (cells * options.steps), outcome.seconds);
+    if (watch && repeats_exactly)
+        check_snapshots(app, options, input, hashes);
     if (app.verify)
         report.add("error", check_result(options, input, outcome));
 

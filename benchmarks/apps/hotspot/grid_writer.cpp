@@ -1,6 +1,6 @@
 #include "grid_file.hpp"
 
-#include <apps/common/progress.hpp>
+#include <apps/common/value_file.hpp>
 
 #include <fmt/core.h>
 #include <png.h>
@@ -12,17 +12,7 @@
 namespace bench {
 
 void write_grid(OutputFile &file, std::span<const float> grid) {
-    constexpr size_t lines_a_write = 1 << 16;
-    Progress progress("writing line", grid.size());
-    std::string text;
-    for (size_t first = 0; first < grid.size(); first += lines_a_write) {
-        const size_t end = std::min(first + lines_a_write, grid.size());
-        text.clear();
-        for (size_t cell = first; cell < end; cell++)
-            fmt::format_to(std::back_inserter(text), "{}\t{:g}\n", cell, grid[cell]);
-        file.write(text);
-        progress.advance(end - first);
-    }
+    write_values(file, grid, "{}\t{:g}\n");
 }
 
 void write_heat_map(OutputFile &file, std::span<const float> grid, int64_t cols) {

@@ -1,8 +1,7 @@
 #include "schedules.hpp"
 
+#include <apps/common/devices.hpp>
 #include <kernels/hotspot_pass.h>
-
-#include <string_view>
 
 namespace bench {
 namespace {
@@ -34,7 +33,7 @@ void run_in_steps(Hotspot &hotspot, int64_t steps, int64_t snapshot_every,
 }
 
 bool can_run_in_passes(PCtrl device) {
-    return std::string_view(Ctrl_Device(device).name).starts_with("cuda:");
+    return is_one_device_of(device, "cuda");
 }
 
 void run_in_passes(Hotspot &hotspot, int64_t steps, int64_t snapshot_every,

@@ -1,4 +1,5 @@
 // cuBLAS is loaded on first use: it is half a gigabyte, and most runs and machines do without it.
+#include <kernels/gemm.h>
 #include <kernels/matmul.h>
 
 #include <cublas_v2.h>
@@ -26,6 +27,7 @@ struct Cublas {
     decltype(&cublasDestroy) destroy = FIND(cublasDestroy);
     decltype(&cublasSetStream) set_stream = FIND(cublasSetStream);
     decltype(&cublasSgemm) sgemm = FIND(cublasSgemm);
+    decltype(&cublasDgemm) dgemm = FIND(cublasDgemm);
     decltype(&cublasGetStatusString) describe = FIND(cublasGetStatusString);
 };
 
@@ -50,19 +52,25 @@ void destroy_handle(void *handle) {
     cublas().destroy(static_cast<cublasHandle_t>(handle));
 }
 
-} // namespace
-
 // cuBLAS is column-major, so it is asked for the transpose: c' = b' a'.
-CTRL_KERNEL(matmul, CUDALIB, KHitTile_float a, KHitTile_float b, KHitTile_float c, {
-    const Cublas &blas = cublas();
+template <class Gemm, class T, class Tile>
+void multiply(Gemm gemm, CtrlIndex size, T alpha, Tile a, Tile b, T beta, Tile c) {
     auto *handle = static_cast<cublasHandle_t>(Ctrl_LaneHandle(create_handle, destroy_handle));
     auto *stream = static_cast<cudaStream_t>(Ctrl_Stream());
-    const float one = 1;
-    const float zero = 0;
-    if (handle && succeeded(blas.set_stream(handle, stream), "cublasSetStream"))
-        succeeded(blas.sgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, threadCount.y, threadCount.x,
-                             hit_tileDimCard(a, 1), &one, hit_tileData(b), hit_tileStride(b, 0),
-                             hit_tileData(a), hit_tileStride(a, 0), &zero, hit_tileData(c),
-                             hit_tileStride(c, 0)),
-                  "cublasSgemm");
-});
+    if (handle && succeeded(cublas().set_stream(handle, stream), "cublasSetStream"))
+        succeeded(gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, size.y, size.x, hit_tileDimCard(a, 1),
+                       &alpha, hit_tileData(b), hit_tileStride(b, 0), hit_tileData(a),
+                       hit_tileStride(a, 0), &beta, hit_tileData(c), hit_tileStride(c, 0)),
+                  "cuBLAS's gemm");
+}
+
+} // namespace
+
+CTRL_KERNEL(matmul, CUDALIB, KHitTile_float a, KHitTile_float b, KHitTile_float c,
+            { multiply(cublas().sgemm, threadCount, 1.0f, a, b, 0.0f, c); });
+
+CTRL_KERNEL(gemm_float, CUDALIB, float alpha, KHitTile_float a, KHitTile_float b, float beta,
+            KHitTile_float c, { multiply(cublas().sgemm, threadCount, alpha, a, b, beta, c); });
+
+CTRL_KERNEL(gemm_double, CUDALIB, double alpha, KHitTile_double a, KHitTile_double b, double beta,
+            KHitTile_double c, { multiply(cublas().dgemm, threadCount, alpha, a, b, beta, c); });

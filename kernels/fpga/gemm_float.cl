@@ -1,0 +1,4 @@
+#define CTRL_FPGA_KERNEL_FILE
+#define NAME gemm_float
+#define REAL float
+#include "gemm.h"

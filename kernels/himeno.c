@@ -1,0 +1,16 @@
+#include <kernels/himeno.h>
+
+#define COEFFICIENT(n) hit(coefficients, i, n, j, k)
+#define PRESSURE(di, dj, dk) hit(p, i + di, j + dj, k + dk)
+
+CTRL_KERNEL(himeno_step, GENERIC, KHitTile_float coefficients, KHitTile_float p,
+            KHitTile_float next, KHitTile_float gosa, {
+                int64_t i = threadId.x;
+                int64_t j = threadId.y;
+                int64_t k = threadId.z;
+                float residual = 0;
+                if (HIMENO_INSIDE(i, j, k))
+                    residual = HIMENO_RESIDUAL(COEFFICIENT, PRESSURE);
+                hit(next, i, j, k) = hit(p, i, j, k) + HIMENO_OMEGA * residual;
+                ctrl_reduce(gosa, residual * residual);
+            });
