@@ -57,6 +57,8 @@ target_compile_definitions(ctrl_core PRIVATE CTRL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ctrl_core PUBLIC ctrl::headers fmt::fmt PkgConfig::HWLOC Threads::Threads
                                        ${CMAKE_DL_LIBS})
 
+add_subdirectory(dynamic)
+
 add_library(ctrl SHARED dependencies/rules.cpp)
 add_library(ctrl::ctrl ALIAS ctrl)
 target_link_libraries(ctrl PUBLIC ctrl::headers m PRIVATE ctrl_core)

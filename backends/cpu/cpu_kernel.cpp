@@ -1,6 +1,7 @@
 #include "cpu/cpu_kernel.hpp"
 
 #include "cpu/blocks.hpp"
+#include "dynamic/source_kernel.hpp"
 #include "host/task_scope.hpp"
 
 namespace ctrl {
@@ -40,7 +41,8 @@ class Scratch {
 
 CpuKernel::CpuKernel(const CtrlPrototype &prototype, const CtrlImplementation &implementation,
                      WorkerPool &workers)
-    : nest_(implementation.run), arguments_size_(prototype.arguments_size), workers_(workers) {
+    : nest_(dynamic::host_code(implementation)), arguments_size_(prototype.arguments_size),
+      workers_(workers) {
     for (const CtrlParameter &parameter :
          std::span(prototype.parameters, prototype.parameter_count)) {
         if (parameter.role >= CTRL_ROLE_REDUCE_SUM)

@@ -24,6 +24,20 @@ CtrlStatus guarded(CtrlSite site, const char *call, Body &&body, const char *sub
     }
 }
 
+template <class T>
+T *required(T *pointer, const char *what) {
+    if (!pointer)
+        raise(CTRL_ERROR_INVALID, "{} is NULL", what);
+    return pointer;
+}
+
+template <class T>
+std::span<T> listed(T *items, int count) {
+    if (count < 0 || (count > 0 && !items))
+        raise(CTRL_ERROR_INVALID, "a list of {} is NULL, or its count is negative", count);
+    return {items, static_cast<std::size_t>(count)};
+}
+
 inline Controller &checked(PCtrl ctrl) {
     if (!ctrl)
         raise(CTRL_ERROR_INVALID, "the controller is NULL: check that Ctrl_Open succeeded");

@@ -123,7 +123,9 @@ void ctrl_fail(CtrlSite site, const char *format, ...) {
     std::vsnprintf(text.data(), text.size(), format, arguments);
     va_end(arguments);
 
-    const Error error(CTRL_ERROR_TASK, fmt::format("{}: {}", to_string(site), text.data()));
+    const Error error(CTRL_ERROR_TASK, site.file
+                                           ? fmt::format("{}: {}", to_string(site), text.data())
+                                           : text.data());
     if (TaskScope *scope = TaskScope::current())
         scope->fail(error);
     else

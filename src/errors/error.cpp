@@ -10,11 +10,13 @@
 #include <cstdio>
 #include <future>
 #include <mutex>
+#include <utility>
 
 namespace ctrl {
 namespace {
 
-std::atomic<CtrlErrorMode> error_mode{CTRL_ERRORS_FATAL};
+std::atomic<CtrlErrorMode> process_mode{CTRL_ERRORS_FATAL};
+thread_local CtrlErrorMode thread_mode = CTRL_ERRORS_INHERIT;
 
 // Static destructors call the API after a thread's own objects have ended, so this needs no
 // destructor.
@@ -47,7 +49,7 @@ Error current_error(std::string_view context, CtrlStatus if_foreign) {
 }
 
 std::string to_string(CtrlSite site) {
-    return fmt::format("{}:{}", site.file, site.line);
+    return site.file ? fmt::format("{}:{}", site.file, site.line) : "an unnamed place";
 }
 
 std::string byte_size(std::size_t bytes) {
@@ -60,8 +62,9 @@ std::string byte_size(std::size_t bytes) {
     return fmt::format("{:.1f} {}iB", size, *prefix);
 }
 
-bool errors_return() {
-    return error_mode.load(std::memory_order_relaxed) == CTRL_ERRORS_RETURN;
+CtrlErrorMode error_mode() {
+    return thread_mode != CTRL_ERRORS_INHERIT ? thread_mode
+                                              : process_mode.load(std::memory_order_relaxed);
 }
 
 CtrlStatus report(const Error &error) {
@@ -91,7 +94,11 @@ void fatal(const char *message) {
 } // namespace ctrl
 
 CtrlErrorMode Ctrl_SetErrorMode(CtrlErrorMode mode) {
-    return ctrl::error_mode.exchange(mode);
+    return ctrl::process_mode.exchange(mode == CTRL_ERRORS_INHERIT ? CTRL_ERRORS_FATAL : mode);
+}
+
+CtrlErrorMode Ctrl_SetThreadErrorMode(CtrlErrorMode mode) {
+    return std::exchange(ctrl::thread_mode, mode);
 }
 
 const char *Ctrl_LastError() {

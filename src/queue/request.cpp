@@ -71,6 +71,8 @@ void Request::drop(const FailurePtr &failure) {
         });
     else if (kind == Kind::copy || kind == Kind::zero)
         target->poison.set(box, failure);
+    if (kind == Kind::task && routine->dropped)
+        routine->dropped(arguments_);
     log->note(failure, serial());
 }
 

@@ -18,6 +18,7 @@ struct Routine {
     std::unique_ptr<backend::Kernel> kernel; // null if the core calls the user's code itself
     const Routine *next = nullptr;           // of the same implementation, for another device
     const bool built_in; // the runtime's own, which writes every element of its OUT tiles
+    void (*dropped)(void *arguments) = nullptr; // told of each request that is dropped or fails
     // Its launches on an accelerator have been seen to be brief up to so many threads.
     mutable std::atomic<std::int64_t> brief_threads{-1};
 

@@ -4,6 +4,7 @@
 #include "dependencies/rules.hpp"
 #include "support/signal.hpp"
 
+#include <memory>
 #include <mutex>
 
 namespace ctrl {
@@ -20,6 +21,33 @@ inline void wait_for(Predecessors &found, std::unique_lock<std::mutex> &lock, Du
     lock.unlock();
     waiter.ended.wait(spin);
     lock.lock();
+}
+
+// The same for at most `limit`; false if that was not enough. The node then stays in the graph, and
+// frees itself.
+inline bool wait_at_most(Predecessors &found, std::unique_lock<std::mutex> &lock, Duration spin,
+                         Duration limit) {
+    if (found.distinct().empty() || limit == Duration::zero())
+        return found.distinct().empty();
+    struct Waiter final : Executor {
+        void push(Node &) override {
+            const std::shared_ptr<Waiter> last = std::move(self);
+            ended = true;
+            wake.raise();
+        }
+        Node node;
+        Signal wake;
+        std::atomic<bool> ended{false};
+        std::shared_ptr<Waiter> self;
+    };
+    const auto waiter = std::make_shared<Waiter>();
+    waiter->self = waiter;
+    if (waiter->node.link_after(found.distinct(), *waiter))
+        waiter->push(waiter->node);
+    lock.unlock();
+    waiter->wake.wait(std::min(spin, limit), limit);
+    lock.lock();
+    return waiter->ended;
 }
 
 } // namespace ctrl

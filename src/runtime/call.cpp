@@ -175,12 +175,21 @@ void Call::submit(Request &request, Executor &executor) {
         executor.push(request);
 }
 
-void Call::wait_for_found() {
-    const trace::Stall stall(runtime.found, site);
-    // Waking a thread takes tens of microseconds, but spinning must not take a core that computes.
+// Waking a thread takes tens of microseconds, but spinning must not take a core that computes.
+Duration Call::spin_time() const {
     using namespace std::chrono_literals;
     const bool spare_core = controller.device.memory != host_memory && runtime.workers.size() >= 4;
-    ctrl::wait_for(runtime.found, lock, spare_core ? 1ms : 50us);
+    return spare_core ? 1ms : 50us;
+}
+
+void Call::wait_for_found() {
+    const trace::Stall stall(runtime.found, site);
+    ctrl::wait_for(runtime.found, lock, spin_time());
+}
+
+bool Call::wait_for_found(Duration limit) {
+    const trace::Stall stall(runtime.found, site);
+    return wait_at_most(runtime.found, lock, spin_time(), limit);
 }
 
 void Call::wait_for(const Ticket &ticket) {

@@ -58,6 +58,7 @@ class Call {
 
     // Each releases the lock while it waits.
     void wait_for_found();
+    bool wait_for_found(Duration limit); // false if they have not ended by then
     void wait_for(const Ticket &ticket);
     void wait_for_queue();
 
@@ -70,6 +71,7 @@ class Call {
     std::unique_lock<std::mutex> lock;
 
   private:
+    [[nodiscard]] Duration spin_time() const;
     bool fetch_missing(const Operand &operand, Image &current, bool may_rename);
     Image &rename_if_busy(Image &image);
     bool fork(Image &image);

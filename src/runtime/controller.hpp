@@ -17,6 +17,7 @@ struct CtrlController {
 
     ctrl::Device &device;
     bool synchronous;
+    const bool hosted = ctrl::error_mode() == CTRL_ERRORS_HOSTED;
     std::atomic<bool> destroyed{false};
     ctrl::Queue queue;
     boost::container::flat_map<int, ctrl::HostLane *> lanes;

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 namespace ctrl {
@@ -29,7 +30,13 @@ void finish() {
         runtime.exiting = true;
         for (Controller &controller : runtime.controllers) {
             controller.synchronous = true;
-            controller.queue.failures.surface_all(runtime.requests.serial());
+            try {
+                controller.queue.failures.surface_all(runtime.requests.serial());
+            } catch (const Error &error) {
+                if (!controller.hosted)
+                    throw;
+                std::fprintf(stderr, "libctrl: warning: at exit: %s\n", error.what());
+            }
         }
     } catch (...) {
         fatal(current_error("at exit", CTRL_ERROR_TASK).what());

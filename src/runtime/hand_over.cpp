@@ -84,6 +84,25 @@ bool test_tiles(Call &call, Tiles tiles) {
     return call.runtime.found.distinct().empty();
 }
 
+bool await_tiles(Call &call, Tiles tiles, bool write, Duration limit) {
+    const Operands operands = operands_of(tiles, write);
+    claim(call, operands);
+    // Freeing a wrap also waits for those who read a device's image of it.
+    for (const Operand &operand : operands)
+        if (write && !operand.part && operand.storage().wrapped())
+            operand.storage().find_users(call.runtime.found);
+    return call.wait_for_found(limit);
+}
+
+bool await_controller(Call &call, Duration limit) {
+    std::vector<CtrlTile> wraps;
+    for (const TileSlot *slot : call.controller.wraps)
+        wraps.push_back(slot->handle());
+    claim(call, operands_of(wraps, true));
+    call.controller.queue.find_last(call.runtime.found);
+    return call.wait_for_found(limit);
+}
+
 void take(CtrlSite site, const CtrlTile &tile, bool write) {
     const std::uint64_t epoch = TileSlot::epoch_of(tile.view);
     if (taken_views.holds(tile, epoch, write))

@@ -1,0 +1,40 @@
+# cmake -P: writes OUTPUT, a string literal that holds <ctrl/kernel.h> from the folder HEADERS with
+# all that it includes but the C library's headers. Of Boost it holds the macros, as COMPILER finds
+# them in BOOST_HEADERS.
+cmake_policy(VERSION 3.22)
+
+function(inline_header name result)
+  set(text "")
+  get_property(seen GLOBAL PROPERTY seen)
+  if(NOT name IN_LIST seen AND NOT name MATCHES "fpga")
+    set_property(GLOBAL APPEND PROPERTY seen ${name})
+    file(READ ${HEADERS}/${name} rest)
+    while(rest MATCHES "#include <((ctrl|boost)/[^>]+)>")
+      set(directive "${CMAKE_MATCH_0}")
+      set(included "")
+      if(CMAKE_MATCH_2 STREQUAL "ctrl")
+        inline_header(${CMAKE_MATCH_1} included)
+      else()
+        set_property(GLOBAL APPEND_STRING PROPERTY boost "${directive}\n")
+      endif()
+      string(FIND "${rest}" "${directive}" at)
+      string(LENGTH "${directive}" length)
+      string(SUBSTRING "${rest}" 0 ${at} before)
+      math(EXPR at "${at} + ${length}")
+      string(SUBSTRING "${rest}" ${at} -1 rest)
+      string(APPEND text "${before}${included}")
+    endwhile()
+    string(APPEND text "${rest}")
+  endif()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+inline_header(ctrl/kernel.h ours)
+get_property(boost GLOBAL PROPERTY boost)
+file(WRITE ${OUTPUT}.c "${boost}")
+execute_process(COMMAND ${COMPILER} -std=c11 -E -dM -I${BOOST_HEADERS} ${OUTPUT}.c
+                OUTPUT_FILE ${OUTPUT}.macros COMMAND_ERROR_IS_FATAL ANY)
+file(STRINGS ${OUTPUT}.macros macros REGEX "^#define BOOST_")
+list(JOIN macros "\n" macros)
+file(WRITE ${OUTPUT} "R\"embedded(#line 1 \"<ctrl/kernel.h>\"\n${macros}\n${ours}"
+                     "#include <float.h>\n#include <limits.h>\n)embedded\"\n")

@@ -1,0 +1,16 @@
+// Kernels from C text.
+#pragma once
+
+#include <ctrl/dynamic.h>
+
+#include <span>
+
+namespace ctrl::dynamic {
+
+const CtrlPrototype &define_from_text(const char *signature, const CtrlText *declarations,
+                                      std::span<const CtrlKernelBody> bodies);
+
+// The loop nest of any GENERIC or CPU implementation. One from text is compiled here.
+decltype(CtrlImplementation::run) host_code(const CtrlImplementation &implementation);
+
+} // namespace ctrl::dynamic

@@ -1,0 +1,1 @@
+ctrl_add_test(dynamic SOURCES kernels_test.cpp LIBRARIES ctrl_test_support)
