@@ -1,7 +1,7 @@
 # `ctrl-bench compare`. A row is rows/ID.cpp: see row.hpp.
-set(rows C1 C2 C3 C5 G1 G2 G3 G4 G5 G6 O1 L1 Idle Submit Start)
+set(rows C1 C2 C3 C5 G1 G2 G3 G4 G5 G6 G7 M2 O1 L1 Idle Submit Start)
 # These take long, and run only when they are named.
-set(long_rows Controllers Memory)
+set(long_rows Controllers M1 Memory)
 
 set(CTRL_BASELINE_FOLDER ${CMAKE_INSTALL_LIBEXECDIR}/ctrl)
 add_subdirectory(../baselines ../baselines)
@@ -15,6 +15,7 @@ file(GENERATE OUTPUT rows.inc CONTENT "${row_entries}")
 
 add_library(ctrl_compare STATIC
   code_metrics.cpp
+  himeno_case.cpp
   hotspot_case.cpp
   matpow_case.cpp
   measure.cpp

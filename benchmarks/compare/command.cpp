@@ -1,4 +1,6 @@
 // ctrl-bench compare
+#include "peer.hpp"
+#include "process.hpp"
 #include "results.hpp"
 
 #include <command_line.hpp>
@@ -51,15 +53,37 @@ std::vector<Row> select_rows(const std::vector<std::string> &ids) {
     return rows;
 }
 
+bool is_set(const std::string &setting) {
+    return std::getenv(setting.substr(0, setting.find('=')).c_str());
+}
+
+void run_in_child(const Row &row, const Bench &bench, const std::vector<std::string> &settings,
+                  Results &results) {
+    std::vector<std::string> command = {own_executable(), "compare", row.id, "--json",
+                                        fmt::format("--repeats={}", bench.repeats)};
+    if (bench.quick)
+        command.emplace_back("--quick");
+    if (!bench.device.empty())
+        command.push_back("--device=" + bench.device);
+    Process child(command, settings);
+    Outcome outcome;
+    outcome.attempt([&] { child.finish(); });
+    results.add_printed(child.output());
+    if (!outcome.measured())
+        results.add(row.id, outcome);
+}
+
 void run(CommandLine &line) {
     std::vector<std::string> ids;
     int64_t repeats = 7, shorten = 1;
     bool json = false, quick = false;
+    std::string device;
     line.positionals("ROW", ids,
                      "Any of " + all_ids() + "; all but Controllers and Memory if left out");
     line.integer("--repeats", repeats, 1, 1000, "Timed runs of each side");
     line.integer("--shorten", shorten, 1, 1000,
                  "Divide the steps and frames of Controllers, and the requests of Memory, by this");
+    line.text("--device", device, "The device of G7 and M2, or the group of M1");
     line.flag("--quick", quick, "Use tiny sizes, to see that the rows run");
     line.flag("--json", json, "Print one JSON object, and the table on standard error");
     line.parse();
@@ -70,8 +94,15 @@ void run(CommandLine &line) {
             results.add(row.id, the_case, measure(the_case, repeats));
         };
         const auto report = [&](const Table &table) { results.add(row.id, table); };
+        Bench bench{quick, measure_case, report, int(repeats), shorten, device};
+        bench.handed_over = [&](const std::vector<std::string> &settings) {
+            if (std::ranges::all_of(settings, is_set))
+                return false;
+            run_in_child(row, bench, settings, results);
+            return true;
+        };
         Outcome outcome;
-        outcome.attempt([&] { row.run({quick, measure_case, report, int(repeats), shorten}); });
+        outcome.attempt([&] { row.run(bench); });
         if (!outcome.measured())
             results.add(row.id, outcome);
     }

@@ -53,7 +53,8 @@ Measurement measure(const Case &the_case, int repeats) {
                     entrant.outcome.seconds.push_back(seconds);
             });
     for (Entrant &entrant : entrants)
-        entrant.outcome.attempt([&] { the_case.check(entrant.side.result()); });
+        if (entrant.side.result)
+            entrant.outcome.attempt([&] { the_case.check(entrant.side.result()); });
 
     Measurement measurement{entrants.front().outcome, {}};
     for (size_t i = 1; i < entrants.size(); i++)

@@ -101,11 +101,16 @@ void Process::finish() {
         throw std::runtime_error(fmt::format("{} exited with {}: {}", name_, code, last_line()));
 }
 
-std::string Process::last_line() const {
-    constexpr off_t longest = 1000;
-    std::string tail(longest, '\0');
-    const off_t first = std::max<off_t>(0, lseek(output_.number, 0, SEEK_END) - longest);
+std::string Process::output(off_t longest) const {
+    const off_t size = lseek(output_.number, 0, SEEK_END),
+                first = std::max<off_t>(0, size - longest);
+    std::string tail(size - first, '\0');
     tail.resize(checked(pread(output_.number, tail.data(), tail.size(), first), "pread"));
+    return tail;
+}
+
+std::string Process::last_line() const {
+    std::string tail = output(1000);
     tail.erase(tail.find_last_not_of('\n') + 1);
     return tail.substr(tail.rfind('\n') + 1);
 }

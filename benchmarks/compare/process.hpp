@@ -36,6 +36,9 @@ class Process {
     // if it lacks a library or a device.
     void finish();
 
+    // The end of its standard output and standard error, as they came.
+    std::string output(off_t longest = 1 << 24) const;
+
   private:
     std::string last_line() const;
 

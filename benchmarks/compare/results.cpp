@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <sstream>
+
 namespace bench {
 namespace {
 
@@ -86,6 +88,18 @@ void Results::add(const std::string &row, const Outcome &outcome) {
     Json entry = {{"row", row}};
     entry.update(describe(outcome));
     entries_->push_back(entry);
+}
+
+void Results::add_printed(const std::string &text) {
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        if (!line.starts_with("{\"results\":")) {
+            print(line);
+            continue;
+        }
+        const Json object = Json::parse(line);
+        entries_->insert(entries_->end(), object["results"].begin(), object["results"].end());
+    }
 }
 
 std::string Results::json() const {

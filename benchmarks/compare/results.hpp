@@ -19,6 +19,9 @@ class Results {
     // A row that was skipped, or that failed outside a case.
     void add(const std::string &row, const Outcome &outcome);
 
+    // All that `ctrl-bench compare --json` printed in another process: its lines, then its object.
+    void add_printed(const std::string &text);
+
     int failures() const { return failures_; }
     std::string json() const;
 

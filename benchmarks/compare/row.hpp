@@ -13,7 +13,7 @@ namespace bench {
 struct Side {
     // Starts from the input again, and returns the seconds that the work alone took.
     std::function<double()> run;
-    // What the latest run made.
+    // What the latest run made. A bound, which makes nothing, has none.
     std::function<std::string()> result;
     // How it was tuned, if it was.
     std::string setting{};
@@ -65,6 +65,11 @@ struct Bench {
     int repeats = 1;
     // What a long experiment divides its steps and frames by.
     int64_t shorten = 1;
+    // The user's choice for the rows that leave one, or empty.
+    std::string device{};
+    // For settings that the runtime reads only once. Unless the environment has all of these
+    // NAME=value pairs' names, it runs the row in a process that does, and returns true.
+    std::function<bool(const std::vector<std::string> &)> handed_over{};
 };
 
 // A result as `count` values. Throws if it has another size.
@@ -75,6 +80,11 @@ const T *values_in(std::string_view result, size_t count) {
                                  std::to_string(result.size()) + " bytes, and should have " +
                                  std::to_string(count * sizeof(T)));
     return reinterpret_cast<const T *>(result.data());
+}
+
+// A peer that is a limit of the hardware: `seconds` measures it anew in each turn.
+inline Peer bound(const std::string &name, double target, const std::function<double()> &seconds) {
+    return {name, target, [seconds] { return Side{seconds, {}}; }};
 }
 
 // Throws Unavailable, with the reason, unless this backend has a device.

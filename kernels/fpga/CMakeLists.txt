@@ -21,4 +21,8 @@ endfunction()
 add_application_kernels(ctrl-fpga-kernels FLAVOUR emulation OPTIONAL)
 if(CTRL_FPGA_BOARD)
   add_application_kernels(ctrl-board-kernels VENDOR ${CTRL_FPGA_VENDOR} BOARD ${CTRL_FPGA_BOARD})
+  # The emulator builds these at their first launch.
+  ctrl_add_fpga_kernels(ctrl-board-probe SOURCES ${PROJECT_SOURCE_DIR}/src/cli/probe/kernels.c
+                        NAME probe VENDOR ${CTRL_FPGA_VENDOR} BOARD ${CTRL_FPGA_BOARD}
+                        DESTINATION ${CMAKE_INSTALL_BINDIR})
 endif()

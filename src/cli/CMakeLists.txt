@@ -9,7 +9,7 @@ add_executable(ctrl::cli ALIAS ctrl-cli)
 set_target_properties(ctrl-cli PROPERTIES OUTPUT_NAME ctrl EXPORT_NAME cli)
 target_link_libraries(ctrl-cli PRIVATE ctrl::ctrl CLI11::CLI11 fmt::fmt
                                        nlohmann_json::nlohmann_json)
-target_link_libraries(ctrl-cli PRIVATE ctrl-cli-trace)
+target_link_libraries(ctrl-cli PRIVATE ctrl-cli-probe ctrl-cli-trace)
 # Parsing a command line needs no speed, and CLI11 is slow to optimise.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 install(TARGETS ctrl-cli EXPORT ctrlTargets)

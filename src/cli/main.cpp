@@ -4,6 +4,7 @@
 #ifdef CTRL_HAS_FPGA
 #include "fpga_commands.hpp"
 #endif
+#include "probe/command.hpp"
 #include "trace/command.hpp"
 
 #include <ctrl/controller.h>
@@ -24,6 +25,18 @@ void add_devices(CLI::App &app) {
     command->callback([json] { ctrl::cli::print_devices(json->as<bool>()); });
 }
 
+void add_probe(CLI::App &app) {
+    const auto options = std::make_shared<ctrl::cli::ProbeOptions>();
+    CLI::App *command = app.add_subcommand(
+        "probe", "Measure each device's memory, link, peak arithmetic and launch cost");
+    command->add_option("device,--device", options->devices, "Only these devices");
+    command
+        ->add_option("--svg", options->svg, "Run the benchmarks, and draw rooflines into this file")
+        ->type_name("FILE");
+    command->add_flag("--json", options->json, "Print a JSON array");
+    command->callback([options] { ctrl::cli::probe_devices(*options); });
+}
+
 void add_trace(CLI::App &app) {
     const auto options = std::make_shared<ctrl::cli::TraceOptions>();
     CLI::App *command =
@@ -41,6 +54,7 @@ int run(int argc, char **argv) {
     CLI::App app("Tools for libctrl, the heterogeneous task runtime", "ctrl");
     app.set_version_flag("--version", std::string("ctrl ") + Ctrl_Version());
     add_devices(app);
+    add_probe(app);
     add_trace(app);
 #ifdef CTRL_HAS_FPGA
     ctrl::cli::add_fpga(app);

@@ -1,9 +1,12 @@
 // The checks behind --verify must refuse wrong results, or their passing says nothing.
+#include <apps/gemm/gemm.hpp>
+#include <apps/himeno/himeno.hpp>
 #include <apps/hotspot/reference.hpp>
 #include <apps/hotspot/schedules.hpp>
 #include <apps/matpow/input.hpp>
 #include <apps/matpow/products.hpp>
 #include <apps/matpow/reference.hpp>
+#include <apps/small/small_kernel.hpp>
 #include <apps/sobel/memory_video.hpp>
 #include <apps/sobel/reference.hpp>
 
@@ -88,6 +91,54 @@ TEST_F(MatPowCheck, RefusesAWrongNorm) {
 TEST_F(MatPowCheck, RefusesAWrongElementOfM) {
     m_.back() += 1e-3f;
     EXPECT_THROW(check(), std::runtime_error);
+}
+
+TEST(HimenoCheck, RefusesAMissedStepAWrongGosaAndAnyArrayChangedAtOnePoint) {
+    const OpenControllers ctrl("cpu", CTRL_POLICY_SYNC);
+    const HimenoProblem problem{6, 7, 9, true};
+    const Himeno input(ctrl.device, problem);
+    const HimenoReference reference(problem, &hitGet(input.p, 0), &hitGet(input.coefficients, 0),
+                                    2);
+    const auto check = [&](int steps, int changed_array, double gosa_factor) {
+        Himeno himeno(ctrl.device, problem);
+        if (changed_array >= 0)
+            hit(himeno.coefficients, 2, changed_array, 3, 4) += 0.01f;
+        while (steps-- > 0)
+            himeno.step();
+        return reference.check(&hitGet(himeno.p, 0), gosa_factor * hitGet(himeno.gosa, 0));
+    };
+    EXPECT_LT(check(2, -1, 1), 3e-7);
+    EXPECT_THROW(check(1, -1, 1), std::runtime_error);
+    EXPECT_THROW(check(2, -1, 1.001), std::runtime_error);
+    for (int array = 0; array < HIMENO_ARRAYS; array++)
+        EXPECT_THROW(check(2, array, 1), std::runtime_error) << array;
+}
+
+// At this size the reference multiplies out only every third row.
+TEST(GemmCheck, RefusesAMissedStepAndAWrongElementInAnyRow) {
+    const OpenControllers ctrl("cpu", CTRL_POLICY_SYNC);
+    Gemm<float> gemm(ctrl.device, 1630, GemmKernel::best);
+    gemm.step();
+    EXPECT_THROW(gemm.problem.check(&hitGet(gemm.c, 0), 2), std::runtime_error);
+    hit(gemm.c, 4, 1629) += 0.02f;
+    try {
+        gemm.problem.check(&hitGet(gemm.c, 0), 1);
+        ADD_FAILURE() << "the wrong element passed";
+    } catch (const std::runtime_error &error) {
+        EXPECT_NE(std::string(error.what()).find("row 4 "), std::string::npos) << error.what();
+    }
+}
+
+TEST(SmallKernelChecks, RefuseOneWrongElement) {
+    const OpenControllers ctrl("cpu", CTRL_POLICY_ASYNC);
+    for (const SmallKind &kind : {vecmul_kind, fir_kind, pagerank_kind, matmul_kind}) {
+        const std::unique_ptr<SmallKernel> kernel = kind.make(37);
+        kernel->launch(ctrl.device);
+        std::string result(kernel->result());
+        EXPECT_LT(kernel->check(result), 1e-6) << kind.name;
+        result[result.size() - 2] ^= 1;
+        EXPECT_THROW(kernel->check(result), std::runtime_error) << kind.name;
+    }
 }
 
 TEST(SobelCheck, AcceptsAClipFilteredInMemoryAndRefusesOneWrongPixel) {

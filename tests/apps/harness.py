@@ -57,6 +57,12 @@ class BenchTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="ctrl-apps-")
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        self.settings = dict(environment())
+
+    def some_device(self, backend: str) -> str:
+        if f"{backend}:0" not in devices():
+            self.skipTest(f"there is no {backend} device")
+        return f"{backend}:0"
 
     def write(self, name: str, content: bytes | str) -> str:
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -65,13 +71,19 @@ class BenchTest(unittest.TestCase):
     def read(self, name: str) -> bytes:
         return (self.folder / name).read_bytes()
 
+    def values(self, name: str) -> list[float]:
+        """Of a file of `index<TAB>value` lines."""
+        lines = [line.split(b"\t") for line in self.read(name).splitlines()]
+        self.assertEqual([int(index) for index, _ in lines], list(range(len(lines))))
+        return [float(value) for _, value in lines]
+
     def files(self) -> list[str]:
         return sorted(os.listdir(self.folder))
 
     def start(self, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = subprocess.Popen(
-            command(*arguments), cwd=self.folder, env=environment(), **{**streams, **options}
+            command(*arguments), cwd=self.folder, env=self.settings, **{**streams, **options}
         )
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)

@@ -9,7 +9,8 @@ from harness import TIMEOUT, BenchTest, devices
 
 SMALL = {
     "hotspot": ("--rows", 8, "--cols", 8),
-    "matpow": ("--size", 8),
+    "himeno": ("--size", "8x8x8"),
+    **dict.fromkeys(("matpow", "gemm", "vecmul", "fir", "pagerank", "matmul"), ("--size", 8)),
     "sobel": ("--width", 8, "--height", 8),
 }
 
@@ -51,6 +52,7 @@ class CommandLine(BenchTest):
         endless = {
             "hotspot": ("--steps", 10**9),
             "matpow": ("--steps", 10**6),
+            "pagerank": ("--steps", 10**9, "--size", 256),
             "sobel": ("--frames", 10**9),
         }
         for name, arguments in endless.items():

@@ -86,7 +86,7 @@ std::vector<Variant> find_variants(PCtrl board) {
             // Any other error will come again, and be reported, when the variant is timed.
             if ((GemmCalls<T>::pin(board, variant.name().c_str()) == CTRL_OK &&
                  tiny.warm_up() == CTRL_OK) ||
-                Ctrl_LastStatus() != CTRL_ERROR_NO_KERNEL)
+                Ctrl_LastStatus() != CTRL_ERROR_INVALID)
                 found.push_back(variant);
             Ctrl_Discard(board, tiny.c);
         }

@@ -1,25 +1,7 @@
-#include "loops.h"
+#include "rows.h"
 
 #include <math.h>
 #include <string.h>
-
-static inline float hotspot_cell(HotspotConstants c, float power, float t, float north, float south,
-                                 float west, float east) {
-    return t + c.gain * (power + (north + south - 2 * t) * c.gy + (east + west - 2 * t) * c.gx +
-                         (80 - t) * c.gz);
-}
-
-/* Needs two columns or more. */
-static void hotspot_row(int64_t cols, HotspotConstants c, const float *restrict power,
-                        const float *restrict up, const float *restrict t,
-                        const float *restrict down, float *restrict out) {
-    const int64_t last = cols - 1;
-    out[0] = hotspot_cell(c, power[0], t[0], up[0], down[0], t[0], t[1]);
-#pragma omp simd
-    for (int64_t j = 1; j < last; j++)
-        out[j] = hotspot_cell(c, power[j], t[j], up[j], down[j], t[j - 1], t[j + 1]);
-    out[last] = hotspot_cell(c, power[last], t[last], up[last], down[last], t[last - 1], t[last]);
-}
 
 static void hotspot(int64_t passes, int64_t rows, int64_t cols, HotspotConstants constants,
                     const float *power, float *temp, float *next) {
@@ -85,4 +67,22 @@ static void saxpy(int64_t passes, int64_t count, float a, const float *x, float 
     }
 }
 
-const Loops LOOPS = {hotspot, sobel, saxpy};
+static double himeno(int64_t passes, int64_t planes, int64_t rows, int64_t cols, int64_t apart,
+                     const float *coefficients, float *p, float *next) {
+    double gosa = 0;
+#pragma omp parallel reduction(+ : gosa)
+    for (int64_t pass = 0; pass < passes; pass++) {
+        const float *from = pass % 2 ? next : p;
+        float *to = pass % 2 ? p : next;
+        gosa = 0;
+#pragma omp for collapse(2) schedule(static)
+        for (int64_t i = 1; i < planes - 1; i++)
+            for (int64_t j = 1; j < rows - 1; j++) {
+                const int64_t at = (i * rows + j) * cols;
+                gosa += himeno_row(cols, rows * cols, apart, coefficients + at, from + at, to + at);
+            }
+    }
+    return gosa;
+}
+
+const Loops LOOPS = {hotspot, sobel, saxpy, himeno};

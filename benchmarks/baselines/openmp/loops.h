@@ -17,6 +17,10 @@ typedef struct Loops {
     void (*sobel)(int64_t passes, int64_t rows, int64_t cols, int threshold, const uint8_t *in,
                   uint8_t *out);
     void (*saxpy)(int64_t passes, int64_t count, float a, const float *x, float *y);
+    /* Returns the last pass's gosa. `next` starts with the faces of `p`, and the twelve arrays of
+     * coefficients are `apart`. */
+    double (*himeno)(int64_t passes, int64_t planes, int64_t rows, int64_t cols, int64_t apart,
+                     const float *coefficients, float *p, float *next);
 } Loops;
 
 #ifdef __cplusplus

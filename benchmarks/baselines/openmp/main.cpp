@@ -1,5 +1,5 @@
-// Hotspot, Sobel and saxpy in OpenMP, with the fastest instruction set that this machine has, and
-// task graphs with `depend`.
+// Hotspot, Sobel, Himeno and saxpy in OpenMP, with the fastest instruction set that this machine
+// has, and task graphs with `depend`.
 #include "loops.h"
 
 #include <apps/hotspot/model.hpp>
@@ -8,6 +8,8 @@
 #include <baselines/common/task_graph.hpp>
 
 #include <omp.h>
+
+#include <algorithm>
 
 namespace bench {
 namespace {
@@ -103,6 +105,43 @@ class Saxpy : public OpenmpBaseline {
     HostArray<float> x_{count_, 0}, y_{count_, 1};
 };
 
+// Sizes: planes, rows, columns, steps. Input: the pressures, then each plane's twelve arrays of
+// coefficients. Result: the pressures, then gosa.
+class Himeno : public OpenmpBaseline {
+  public:
+    explicit Himeno(const Job &job) : OpenmpBaseline(job) {
+        const float *given = job_.input_as<float>() + p_.size();
+#pragma omp parallel for schedule(static)
+        for (int64_t i = 0; i < planes_; i++)
+            for (int64_t n = 0; n < arrays; n++)
+                std::copy_n(given + (i * arrays + n) * area_, area_,
+                            coefficients_.data() + n * apart_ + i * area_);
+    }
+
+    void reset() override {
+        fill(p_, job_.input_as<float>());
+        fill(next_, job_.input_as<float>());
+    }
+    void run() override {
+        gosa_ = loops_->himeno(steps_, planes_, rows_, cols_, apart_, coefficients_.data(),
+                               p_.data(), next_.data());
+    }
+    std::string_view result() override {
+        return (result_ = (steps_ % 2 ? next_ : p_).bytes()) += bytes_of(&gosa_, 1);
+    }
+
+  private:
+    static constexpr int64_t arrays = 12;
+    int64_t planes_ = job_.sizes.at(0), rows_ = job_.sizes.at(1), cols_ = job_.sizes.at(2);
+    int64_t steps_ = job_.sizes.at(3), area_ = rows_ * cols_;
+    // Five cache lines of padding keep the arrays out of one another's sets.
+    int64_t apart_ = planes_ * area_ + 80;
+    HostArray<float> coefficients_{size_t(arrays * apart_), 0};
+    HostArray<float> p_{size_t(planes_ * area_), 1}, next_{p_.size(), 2};
+    float gosa_ = 0;
+    std::string result_;
+};
+
 // Sizes: those of a TaskGraph. Result: the matrix.
 class Graph : public Baseline {
   public:
@@ -149,5 +188,6 @@ int main(int argc, char **argv) {
                  {{"hotspot", maker<Hotspot>()},
                   {"sobel", maker<Sobel>()},
                   {"saxpy", maker<Saxpy>()},
+                  {"himeno", maker<Himeno>()},
                   {"graph", maker<Graph>()}});
 }

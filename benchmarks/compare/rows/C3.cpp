@@ -2,6 +2,7 @@
 #include <apps/common/stopwatch.hpp>
 #include <apps/common/tile_owner.hpp>
 #include <apps/sobel/sobel.hpp>
+#include <compare/himeno_case.hpp>
 #include <compare/hotspot_case.hpp>
 #include <compare/peer.hpp>
 #include <compare/sobel_clip.hpp>
@@ -26,6 +27,12 @@ Peer openmp(const std::string &workload, const std::vector<int64_t> &sizes,
 void hotspot(const Bench &bench, Controllers ctrl, int64_t side, int64_t steps) {
     HotspotCase hotspot(ctrl, side, steps, false);
     bench.measure(hotspot.against({openmp("hotspot", hotspot.sizes(), hotspot.input())}));
+}
+
+void himeno(const Bench &bench, Controllers ctrl, const std::string &size, int64_t steps) {
+    HimenoCase himeno(ctrl.device, size, steps);
+    const std::string input = himeno.input();
+    bench.measure(himeno.against({openmp("himeno", himeno.sizes(), input)}));
 }
 
 // One plane, which stays where it is.
@@ -98,6 +105,7 @@ void run_C3(const Bench &bench) {
     if (bench.quick) {
         hotspot(bench, ctrl, 101, 5);
         sobel(bench, ctrl, {75, 203}, 2);
+        himeno(bench, ctrl, "9x21x75", 3);
         saxpy(bench, ctrl, 10'001, 3);
         return;
     }
@@ -105,6 +113,8 @@ void run_C3(const Bench &bench) {
     hotspot(bench, ctrl, 4096, 30);
     sobel(bench, ctrl, {480, 640}, 2000);
     sobel(bench, ctrl, {2160, 3840}, 100);
+    himeno(bench, ctrl, "33x33x129", 500);
+    himeno(bench, ctrl, "M", 20);
     saxpy(bench, ctrl, 1 << 18, 5000);
     saxpy(bench, ctrl, 1 << 25, 20);
 }
