@@ -19,6 +19,8 @@ add_library(ctrl_core OBJECT
   errors/error.cpp
   errors/failure.cpp
   errors/poison.cpp
+  groups/choice.cpp
+  groups/group.cpp
   host/host_copy.cpp
   host/host_lane.cpp
   host/job.cpp
@@ -29,15 +31,24 @@ add_library(ctrl_core OBJECT
   memory/image.cpp
   memory/storage.cpp
   memory/tile_table.cpp
+  pieces/footprint.cpp
   pieces/reach.cpp
+  pieces/tiling.cpp
   queue/queue.cpp
   queue/request.cpp
   regions/range.cpp
   regions/rect_cursor.cpp
   runtime/call.cpp
+  runtime/cut_launch.cpp
+  runtime/cut_seating.cpp
+  runtime/eviction.cpp
   runtime/exit.cpp
+  runtime/group_launch.cpp
   runtime/hand_over.cpp
+  runtime/partials.cpp
   runtime/runtime.cpp
+  runtime/scratch_tiles.cpp
+  runtime/task.cpp
   runtime/tasks.cpp
   runtime/tile_copy.cpp
   runtime/tiles.cpp

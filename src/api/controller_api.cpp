@@ -63,7 +63,9 @@ CtrlDeviceInfo ctrl_device(CtrlSite site, PCtrl ctrl) {
     CtrlDeviceInfo info{};
     guarded(site, "Ctrl_Device", [&](Runtime &) {
         const Device &device = checked(ctrl).device;
-        info = Registry::describe(device.name, device.info);
+        const Group *group = ctrl->group;
+        info = group ? Registry::describe(group->name, group->info)
+                     : Registry::describe(device.name, device.info);
     });
     return info;
 }
@@ -72,7 +74,11 @@ CtrlTraffic ctrl_traffic(CtrlSite site, PCtrl ctrl) {
     CtrlTraffic traffic{};
     guarded(site, "Ctrl_Traffic", [&](Runtime &runtime) {
         const std::lock_guard lock(runtime.issue_lock);
-        traffic = checked(ctrl).device.traffic;
+        checked(ctrl).for_each_device([&](const Device &device) {
+            traffic.uploaded += device.traffic.uploaded;
+            traffic.downloaded += device.traffic.downloaded;
+            traffic.from_peers += device.traffic.from_peers;
+        });
     });
     return traffic;
 }

@@ -63,6 +63,20 @@ CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype
         prototype->name);
 }
 
+CtrlStatus ctrl_launch_block(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype,
+                             const Ctrl_Thread *threads, CtrlIndex begin, CtrlIndex end,
+                             const void *arguments, const CtrlPlacement *placements) {
+    return guarded(
+        site, "Ctrl_Launch",
+        [&](Runtime &runtime) {
+            issue_block(
+                runtime, checked(ctrl), site,
+                {*prototype, *threads, static_cast<const std::byte *>(arguments), placements},
+                {begin, end});
+        },
+        prototype->name);
+}
+
 HitShape ctrl_reach(const CtrlPrototype *prototype, int parameter, const CtrlView *view,
                     const Ctrl_Thread *threads, CtrlIndex begin, CtrlIndex end, bool written) {
     const Box box = Reach(*prototype, prototype->parameters[parameter], *view, *threads)
@@ -101,7 +115,9 @@ CtrlStatus ctrl_pin_variant(CtrlSite site, PCtrl ctrl, const char *kernel, const
         site, "Ctrl_PinVariant",
         [&](Runtime &runtime) {
             wait_for_launches(runtime, checked(ctrl), site, uses_kernel);
-            ctrl->device.driver().pin_variant(kernel, variant ? variant : "");
+            ctrl->for_each_device([&](const Device &device) {
+                device.driver().pin_variant(kernel, variant ? variant : "");
+            });
         },
         kernel);
 }

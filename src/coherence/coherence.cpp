@@ -35,6 +35,31 @@ std::vector<Missing> Coherence::missing(MemoryId memory, const Box &box) {
     return list;
 }
 
+bool Coherence::reads_as_zeros(const Box &box) {
+    bool all = true;
+    regions_.read(box, [&](const Box &, const State &state) { all &= state.zeros; });
+    return all;
+}
+
+bool Coherence::holds_any(MemoryId memory, const Box &box) {
+    MemorySet any = 0;
+    regions_.read(box, [&](const Box &, const State &state) { any |= state.holders; });
+    return (any & only(memory)) != 0;
+}
+
+std::vector<Box> Coherence::held_only_by(MemoryId memory, const Box &box) {
+    std::vector<Box> boxes;
+    for (const Missing &lacking : missing(host_memory, box))
+        if (lacking.holders == only(memory))
+            boxes.push_back(lacking.box);
+    return boxes;
+}
+
+void Coherence::evicted(MemoryId memory, const Box &box) {
+    keep_everywhere(~only(memory));
+    regions_.update(box, [&](State &state) { state.holders &= ~only(memory); });
+}
+
 // Before a change that leaves only these holders, if they were holders.
 void Coherence::keep_everywhere(MemorySet memories) {
     const State *state = regions_.uniform();

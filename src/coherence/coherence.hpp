@@ -6,6 +6,7 @@
 //                  holder
 //   replace in M   M is the only holder, and nothing moves
 //   discard        the region reads as zeros, and has no holder
+//   evict from M   what M alone holds is copied to the host; then M holds nothing
 //
 // The state is that after all requests issued so far, whether or not they have run.
 #pragma once
@@ -52,6 +53,11 @@ class Coherence {
 
     [[nodiscard]] std::vector<Missing> missing(MemoryId memory, const Box &box);
 
+    [[nodiscard]] bool reads_as_zeros(const Box &box);
+    [[nodiscard]] bool holds_any(MemoryId memory, const Box &box);
+    // What would be lost with `memory`.
+    [[nodiscard]] std::vector<Box> held_only_by(MemoryId memory, const Box &box);
+
     // What was missing has been, or will be, brought to `memory`.
     void fetched(MemoryId memory, const Box &box);
     void fetched_everything(MemoryId memory) { everywhere_ |= only(memory); }
@@ -60,6 +66,7 @@ class Coherence {
             assign(box, {only(memory), false});
     }
     void discarded(const Box &box);
+    void evicted(MemoryId memory, const Box &box);
 
     // Makes `memory` lack what the host holds of the box, so that a read copies it again.
     void prefer_host_to(MemoryId memory, const Box &box);

@@ -1,5 +1,6 @@
 #include "devices/device.hpp"
 
+#include "support/byte_setting.hpp"
 #include "trace/hooks.hpp"
 
 #include <fmt/format.h>
@@ -31,6 +32,13 @@ const Routine &add_routine(CtrlImplementation &implementation, const Device *dev
     return *routine.release();
 }
 
+std::optional<std::size_t> memory_limit(const backend::DeviceInfo &info) {
+    const std::optional<std::size_t> limit = byte_setting("CTRL_MEMORY_LIMIT");
+    const bool binds =
+        limit && !info.shares_host_memory && (info.memory == 0 || *limit < info.memory);
+    return binds ? limit : std::nullopt;
+}
+
 std::string_view backend_of(const Device &device) {
     return std::string_view(device.name).substr(0, device.name.find(':'));
 }
@@ -41,7 +49,7 @@ Device::Device(std::string device_name, backend::DeviceInfo description,
                std::unique_ptr<backend::Device> opened, MemoryId own_memory, WorkerPool &workers,
                bool threaded)
     : name(std::move(device_name)), info(std::move(description)), memory(own_memory),
-      driver_(std::move(opened)), cache_(info.memory / 4) {
+      limit_(memory_limit(info)), driver_(std::move(opened)), cache_(info.memory / 4) {
     if (threaded)
         thread_ = std::make_unique<DeviceThread>(*this, workers);
     else
@@ -65,7 +73,21 @@ CtrlImplementation &Device::select(const CtrlPrototype &prototype) const {
 }
 
 const Routine &Device::routine_for(const CtrlPrototype &prototype) {
-    CtrlImplementation &implementation = select(prototype);
+    return prepared(prototype, select(prototype));
+}
+
+const Routine *Device::routine_after(const Routine &routine, const CtrlPrototype &prototype) {
+    const std::span offered(prototype.implementations, prototype.implementation_count);
+    for (auto kind = std::ranges::find(info.kinds, routine.implementation.kind) + 1;
+         kind < info.kinds.end(); ++kind)
+        if (const auto found = std::ranges::find(offered, *kind, &CtrlImplementation::kind);
+            found != offered.end())
+            return &prepared(prototype, **found);
+    return nullptr;
+}
+
+const Routine &Device::prepared(const CtrlPrototype &prototype,
+                                CtrlImplementation &implementation) {
     if (const Routine *known = find_routine(implementation, this))
         return *known;
     const std::lock_guard lock(preparing_);
@@ -92,36 +114,44 @@ const Routine &host_routine(const CtrlPrototype &prototype) {
     return known ? *known : add_routine(implementation, nullptr, nullptr);
 }
 
-namespace {
-
 // Rounding a tile that fills much of the device could be what keeps it from fitting.
-std::size_t allocation_size(std::size_t bytes, const backend::DeviceInfo &info) {
-    return bytes > info.memory / 64 ? bytes : size_class(bytes);
+std::size_t Device::allocation_size(std::size_t bytes) const {
+    return bytes > std::min(info.memory, capacity()) / 64 ? bytes : size_class(bytes);
 }
 
-} // namespace
+std::string Device::describe_memory() const {
+    return limit_ ? fmt::format("CTRL_MEMORY_LIMIT leaves {} {}", name, byte_size(*limit_))
+                  : fmt::format("{} has {}", name, byte_size(info.memory));
+}
 
+// The issue lock keeps two from passing the limit together.
 std::unique_ptr<backend::Buffer> Device::allocate(std::size_t bytes) {
-    const std::size_t size = allocation_size(bytes, info);
-    if (auto kept = cache_.take(size))
-        return kept;
-    for (;;) {
+    const std::size_t size = allocation_size(bytes);
+    std::unique_ptr<backend::Buffer> buffer = cache_.take(size);
+    while (!buffer) {
         try {
-            return driver_->allocate(size);
+            if (const std::size_t used = used_; limit_ && used + size > *limit_)
+                raise(CTRL_ERROR_NO_MEMORY, "{} are in use", byte_size(used));
+            else if (limit_)
+                cache_.shrink_to(*limit_ - used - size);
+            buffer = driver_->allocate(size);
         } catch (const Error &error) {
             if (error.status() != CTRL_ERROR_NO_MEMORY)
                 throw;
             if (!cache_.shrink_to(0))
                 raise(CTRL_ERROR_NO_MEMORY,
-                      "{} is out of memory: it has {}, and no room for a tile of {} ({}); free "
-                      "tiles or use smaller ones",
-                      name, byte_size(info.memory), byte_size(bytes), error.what());
+                      "out of memory: {}, and no room for a tile of {} ({}); free tiles or use "
+                      "smaller ones",
+                      describe_memory(), byte_size(bytes), error.what());
         }
     }
+    used_ += size;
+    return buffer;
 }
 
-void Device::recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t bytes) {
-    cache_.keep(std::move(buffer), allocation_size(bytes, info));
+void Device::recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t size) {
+    cache_.keep(std::move(buffer), size);
+    used_ -= size;
 }
 
 bool Device::reaches(const Device &peer) const {

@@ -25,10 +25,21 @@ class Device {
     // The most specific implementation that the device runs, compiled on first use.
     const Routine &routine_for(const CtrlPrototype &prototype);
 
+    // The next less specific one, or null.
+    const Routine *routine_after(const Routine &routine, const CtrlPrototype &prototype);
+
     const JointKernel &joint_kernel(std::span<const backend::Member> members);
 
     std::unique_ptr<backend::Buffer> allocate(std::size_t bytes);
-    void recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t bytes);
+    // What it takes to hold so many bytes, which is the size that a buffer is given back with.
+    [[nodiscard]] std::size_t allocation_size(std::size_t bytes) const;
+    void recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t size);
+
+    // The most that tiles may take of its memory, and that in words.
+    [[nodiscard]] std::size_t capacity() const {
+        return limit_ ? *limit_ : info.memory > 0 ? info.memory : SIZE_MAX;
+    }
+    [[nodiscard]] std::string describe_memory() const;
 
     // Whether it can copy from `peer` without the host.
     bool reaches(const Device &peer) const;
@@ -45,17 +56,37 @@ class Device {
     const backend::DeviceInfo info;
     const MemoryId memory;
 
-    // What the second images of tiles take of its memory, and the most that they may.
+    // What the second images of tiles take of its memory.
     std::atomic<std::size_t> twin_bytes{0};
-    [[nodiscard]] std::size_t twin_budget() const { return info.memory / 16; }
+    [[nodiscard]] bool has_room_for_twin(std::size_t bytes) const {
+        return twin_bytes + bytes <= std::min(info.memory, capacity()) / 16 &&
+               used_ + bytes <= capacity() / 4 * 3;
+    }
+
+    // The buffer of an image that has been evicted.
+    struct Leftover {
+        std::unique_ptr<backend::Buffer> buffer;
+        std::size_t bytes;
+        Ticket free_after;
+    };
+    // An image that could be evicted, unless it has been used since.
+    struct Victim {
+        class TileSlot *slot;
+        std::uint64_t last_used;
+    };
 
     // The issue lock guards these.
     CtrlTraffic traffic{};
     bool has_had_controller = false;
+    std::deque<Leftover> leftovers;
+    std::vector<Victim> victims;
 
   private:
     CtrlImplementation &select(const CtrlPrototype &prototype) const;
+    const Routine &prepared(const CtrlPrototype &prototype, CtrlImplementation &implementation);
 
+    const std::optional<std::size_t> limit_; // CTRL_MEMORY_LIMIT, if it is below the memory
+    std::atomic<std::size_t> used_{0};       // by buffers that are not in the cache
     std::unique_ptr<backend::Device> driver_;
     BufferCache<backend::Buffer> cache_;
     std::mutex preparing_;

@@ -135,11 +135,11 @@ void DeviceLane::enqueue_copy(Request &request) {
 bool DeviceLane::needs_staging(const Request &request) {
     if (request.source->device && request.target->device)
         return false;
-    const Geometry &geometry = request.target->storage.geometry;
-    HostBlock &block = *(request.source->device ? request.target : request.source)->block;
-    if (block.pin_for_transfer(device_.driver(), geometry.bytes_of(request.box), geometry.bytes()))
+    const std::size_t bytes = request.target->storage.geometry.bytes_of(request.box);
+    const Image &host = *(request.source->device ? request.target : request.source);
+    if (host.block->pin_for_transfer(device_.driver(), bytes, host.storage.geometry.bytes()))
         return false;
-    const bool small = geometry.bytes_of(request.box) <= StagingRing::small_piece;
+    const bool small = bytes <= StagingRing::small_piece;
     std::optional<StagingRing> &ring = small ? small_ring_ : large_ring_;
     if (!ring)
         ring.emplace(device_.driver(), small ? StagingRing::small_piece : StagingRing::large_piece);
@@ -189,11 +189,12 @@ bool DeviceLane::retire() {
     const Clock::time_point now = Clock::now();
     const Duration took = now - std::max(batch.begun, std::exchange(last_retired_, now));
     for (std::size_t i = 0; i < batch.steps; i++)
-        retire_step(took < brief_time * batch.steps);
+        retire_step(took / batch.steps);
     return true;
 }
 
-void DeviceLane::retire_step(bool was_brief) {
+void DeviceLane::retire_step(Duration took) {
+    const bool was_brief = took < brief_time;
     Step &step = in_flight_.front();
     Request &request = *step.request;
     try {
@@ -208,6 +209,8 @@ void DeviceLane::retire_step(bool was_brief) {
     }
     step.staged.give_back();
 
+    if (!step.failed)
+        request.took(took);
     // A library call is never batched: the lane does not see its commands.
     if (request.kind == Request::Kind::task && request.routine->kernel && !step.failed &&
         was_brief != request.brief_launch())

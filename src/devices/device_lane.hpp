@@ -58,7 +58,7 @@ class DeviceLane final : public Executor {
     void enqueue_copy(Request &request);
     void enqueue_staged(Step &step);
     bool needs_staging(const Request &request);
-    void retire_step(bool was_brief);
+    void retire_step(Duration took);
     void fail(Step &step);
 
     Device &device_;

@@ -3,6 +3,7 @@
 #include "cpu/cpu_backend.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
@@ -59,12 +60,45 @@ void Registry::absent(std::string_view spec, std::string_view why) {
           fmt::join(present, ", "));
 }
 
-Device &Registry::open(std::string_view spec) {
+Target Registry::open(std::string_view spec) {
     const std::lock_guard lock(mutex_);
     std::string name = normalised(spec);
     if (const char *setting = std::getenv("CTRL_DEVICE"); name == "auto" && setting && *setting)
         name = normalised(setting);
-    return name == "auto" ? open_fastest() : open_named(name);
+    if (name.find('+') != std::string::npos)
+        return open_group(name);
+    return {name == "auto" ? open_fastest() : open_named(name)};
+}
+
+Target Registry::open_group(const std::string &spec) {
+    std::vector<std::string> parts, names;
+    std::vector<Group::Member> members;
+    for (const std::string &part : boost::split(parts, spec, [](char c) { return c == '+'; })) {
+        const std::size_t equals = std::min(part.find('='), part.size());
+        const std::string name = normalised(part.substr(0, equals));
+        if (name.empty() || name == "auto")
+            raise(CTRL_ERROR_INVALID, "the group '{}' must name each member, as in cpu+cuda:0",
+                  spec);
+        Group::Member member{&open_named(name), 0};
+        names.push_back(member.device->name);
+        if (equals < part.size()) {
+            const std::string weight = normalised(part.substr(equals + 1));
+            const char *end = weight.data() + weight.size();
+            if (std::from_chars(weight.data(), end, member.weight).ptr != end ||
+                !(member.weight >= 1e-9F && member.weight <= 1e9F))
+                raise(CTRL_ERROR_INVALID, "the weight of {} is '{}': give a number above 0", name,
+                      weight);
+            names.back() += "=" + weight;
+        }
+        if (std::ranges::find(members, member.device, &Group::Member::device) != members.end())
+            raise(CTRL_ERROR_INVALID, "the group '{}' names {} twice", spec, member.device->name);
+        if (!members.empty() && (member.weight > 0) != (members.front().weight > 0))
+            raise(CTRL_ERROR_INVALID,
+                  "the group '{}' must give a weight to every member or to none", spec);
+        members.push_back(member);
+    }
+    const std::string name = fmt::format("{}", fmt::join(names, "+"));
+    return {*members.front().device, &groups_.try_emplace(name, name, members).first->second};
 }
 
 Device &Registry::open_named(std::string_view spec) {
@@ -72,8 +106,6 @@ Device &Registry::open_named(std::string_view spec) {
     const std::string backend(spec.substr(0, colon));
     const std::string_view number = colon < spec.size() ? spec.substr(colon + 1) : "0";
     int index = -1;
-    if (spec.find('+') != std::string_view::npos)
-        absent(spec, "a controller drives one device");
     if (std::from_chars(number.begin(), number.end(), index).ptr != number.end() || index < 0)
         absent(spec, "a name is a backend, a colon and a number");
     if (!entries_.contains(backend) && !find_plugins().contains(backend))
@@ -87,16 +119,16 @@ Device &Registry::open_named(std::string_view spec) {
     return open_slot(entry, index);
 }
 
-Device &Registry::open(const std::string &backend, int index, std::optional<int> platform) {
+Target Registry::open(const std::string &backend, int index, std::optional<int> platform) {
     const std::lock_guard lock(mutex_);
     const std::string spec = fmt::format("{}:{}", backend, index);
     if (!platform || !find_plugins().contains(backend))
-        return open_named(spec);
+        return {open_named(spec)};
     Entry &entry = load(backend);
     int seen = 0;
     for (int i = 0; i < std::ssize(entry.slots); i++)
         if (entry.slots[i].info.platform == *platform && seen++ == index)
-            return open_slot(entry, i);
+            return {open_slot(entry, i)};
     absent(spec, entry.problem.empty() ? fmt::format("platform {} has {}", *platform, seen)
                                        : entry.problem);
 }

@@ -3,9 +3,16 @@
 
 #include "devices/device.hpp"
 #include "devices/plugin.hpp"
+#include "groups/group.hpp"
 #include "host/worker_pool.hpp"
 
 namespace ctrl {
+
+// What a controller drives.
+struct Target {
+    Device &device; // of a group, the first member
+    Group *group = nullptr;
+};
 
 // Any thread may use it. A backend is loaded when it is first needed, and a device opened likewise.
 class Registry {
@@ -14,11 +21,11 @@ class Registry {
 
     [[nodiscard]] Device &cpu() const { return *cpu_; }
 
-    // "cpu", "cuda:0" or "auto".
-    Device &open(std::string_view spec);
+    // "cpu", "cuda:0", "cpu+cuda:0" or "auto".
+    Target open(std::string_view spec);
 
     // The index counts the devices of one platform, if that is given.
-    Device &open(const std::string &backend, int index, std::optional<int> platform);
+    Target open(const std::string &backend, int index, std::optional<int> platform);
 
     std::vector<CtrlDeviceInfo> list();
 
@@ -41,6 +48,7 @@ class Registry {
     void load_all();
     Device &open_named(std::string_view spec);
     Device &open_fastest();
+    Target open_group(const std::string &spec);
     Device &open_slot(Entry &entry, int index);
     [[noreturn]] void absent(std::string_view spec, std::string_view why);
 
@@ -50,6 +58,7 @@ class Registry {
 
     std::mutex mutex_;
     std::map<std::string, Entry> entries_;
+    std::map<std::string, Group> groups_;
     MemoryId next_memory_ = host_memory + 1;
 };
 

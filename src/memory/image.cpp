@@ -4,9 +4,9 @@
 
 namespace ctrl {
 
-Image::Image(Storage &tile, Device &owner)
-    : storage(tile), memory(owner.memory), device(&owner),
-      buffer(owner.allocate(tile.geometry.bytes())), address(buffer->address()),
+Image::Image(Storage &tile, Device &owner, std::unique_ptr<backend::Buffer> memory_of_owner)
+    : storage(tile), memory(owner.memory), device(&owner), owned_buffer(std::move(memory_of_owner)),
+      buffer(owned_buffer.get()), address(buffer->address()),
       tracker(tile.geometry.extents(), tile.empty_accesses), poison(tile.geometry.extents()) {}
 
 Image::Image(Storage &tile, std::unique_ptr<HostBlock> host_block, HostCache *cache)
@@ -14,16 +14,16 @@ Image::Image(Storage &tile, std::unique_ptr<HostBlock> host_block, HostCache *ca
       tracker(tile.geometry.extents(), tile.empty_accesses), poison(tile.geometry.extents()) {}
 
 Image::~Image() {
-    if (buffer) {
-        device->recycle(std::move(buffer), storage.geometry.bytes());
-    } else if (block->worth_keeping()) {
+    if (owned_buffer) {
+        device->recycle(std::move(owned_buffer), device->allocation_size(storage.geometry.bytes()));
+    } else if (block && block->worth_keeping()) {
         const std::size_t bytes = block->bytes();
         block_cache->keep(std::move(block), bytes);
     }
 }
 
 backend::Buffer &Image::buffer_for(Device &user) {
-    backend::Buffer *result = buffer ? buffer.get() : block->pin(user.driver());
+    backend::Buffer *result = buffer ? buffer : block->pin(user.driver());
     if (!result)
         raise(CTRL_ERROR_DEVICE, "{} cannot reach the tile's host memory", user.name);
     return *result;

@@ -11,10 +11,10 @@ namespace ctrl {
 class Device;
 class Storage;
 
-// The issue lock guards the tracker.
+// The issue lock guards the tracker and `last_used`.
 struct Image {
-    // In a device's own memory. Throws if there is no room.
-    Image(Storage &tile, Device &owner);
+    // In a device's own memory.
+    Image(Storage &tile, Device &owner, std::unique_ptr<backend::Buffer> memory_of_owner);
     // In the host's. A block that was pinned goes to `cache` afterwards.
     Image(Storage &tile, std::unique_ptr<HostBlock> host_block, HostCache *cache);
     Image(const Image &) = delete;
@@ -28,11 +28,13 @@ struct Image {
     const MemoryId memory = host_memory;
 
     Device *const device = nullptr;
-    std::unique_ptr<backend::Buffer> buffer; // with a device
-    std::unique_ptr<HostBlock> block;        // without
+    std::unique_ptr<backend::Buffer> owned_buffer; // until it is evicted
+    backend::Buffer *const buffer = nullptr;       // with a device
+    std::unique_ptr<HostBlock> block;              // without
     HostCache *const block_cache = nullptr;
 
-    std::byte *const address; // null on a device whose memory has no addresses
+    std::byte *const address;    // null on a device whose memory has no addresses
+    std::uint64_t last_used = 0; // the serial of a request
     Tracker tracker;
     Poison poison;
 };

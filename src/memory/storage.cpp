@@ -36,12 +36,35 @@ Storage::Storage(const Geometry &layout, HostCache &cache, CtrlSite made_at)
 Storage::Storage(const Geometry &layout, std::byte *address, CtrlSite made_at)
     : Storage(layout, std::make_unique<HostBlock>(address, layout.bytes()), nullptr, made_at) {}
 
-Image &Storage::image_on(Device &device) {
+Image *Storage::find_image(MemoryId memory) const {
     for (const Place &place : places_)
-        if (place.current->memory == device.memory)
-            return *place.current;
-    places_.push_back(Place{std::make_unique<Image>(*this, device)});
+        if (place.current->memory == memory)
+            return place.current.get();
+    return nullptr;
+}
+
+Image &Storage::image_on(Device &device) {
+    Image *image = find_image(device.memory);
+    return image ? *image : add_image(device, device.allocate(geometry.bytes()));
+}
+
+Image &Storage::add_image(Device &device, std::unique_ptr<backend::Buffer> buffer) {
+    places_.push_back(Place{std::make_unique<Image>(*this, device, std::move(buffer))});
     return *places_.back().current;
+}
+
+std::unique_ptr<Image> Storage::remove_image(Image &image, const Ticket &after) {
+    std::erase_if(removals_, [](const Ticket &ticket) { return !ticket.pending(); });
+    removals_.push_back(after);
+    const auto place = place_of(image);
+    std::unique_ptr<Image> removed = std::move(place->current);
+    places_.erase(place);
+    return removed;
+}
+
+Storage::Places::iterator Storage::place_of(const Image &image) {
+    return std::ranges::find_if(places_,
+                                [&](const Place &one) { return one.current.get() == &image; });
 }
 
 void Storage::Refund::operator()(Device *owner) const {
@@ -49,16 +72,15 @@ void Storage::Refund::operator()(Device *owner) const {
 }
 
 Image &Storage::rename(Image &image, Device &owner) {
-    Place &place = *std::ranges::find_if(
-        places_, [&](const Place &one) { return one.current.get() == &image; });
+    Place &place = *place_of(image);
     if (!place.twin) {
         const std::size_t bytes = size_class(geometry.bytes());
-        if (owner.twin_bytes + bytes > owner.twin_budget())
+        if (!owner.has_room_for_twin(bytes))
             return image;
         try {
             place.twin =
                 image.device
-                    ? std::make_unique<Image>(*this, owner)
+                    ? std::make_unique<Image>(*this, owner, owner.allocate(geometry.bytes()))
                     : std::make_unique<Image>(*this, host_block(*cache_, geometry), cache_);
         } catch (const Error &) {
             return image; // a twin only saves time
@@ -77,6 +99,8 @@ void Storage::return_home(TwinUsers from_now) {
 }
 
 void Storage::find_users(Predecessors &found) {
+    for (const Ticket &removal : removals_)
+        found.add(removal);
     for (const Place &place : places_)
         for (Image *image : {place.current.get(), place.twin.get()})
             if (image)

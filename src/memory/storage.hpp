@@ -5,6 +5,7 @@
 // that is written with one buffer overlaps like one written with two.
 #pragma once
 
+#include "groups/stay.hpp"
 #include "memory/geometry.hpp"
 #include "memory/image.hpp"
 
@@ -28,6 +29,11 @@ class Storage {
 
     // The image that a device's kernels use. It is made on first use, which may throw.
     Image &image_on(Device &device);
+    Image &add_image(Device &device, std::unique_ptr<backend::Buffer> buffer);
+    [[nodiscard]] Image *find_image(MemoryId memory) const;
+
+    // Gives up a device's image, which has no twin. It is in use until `after` has ended.
+    std::unique_ptr<Image> remove_image(Image &image, const Ticket &after);
 
     // Makes the twin of `image` current and returns it, or returns `image` if there can be none.
     // `owner` is the device whose budget for twins pays.
@@ -57,6 +63,7 @@ class Storage {
     const Geometry geometry;
     const CtrlSite site;
     History empty_accesses;
+    Stay stay;
 
   private:
     struct Refund {
@@ -68,12 +75,17 @@ class Storage {
         std::unique_ptr<Device, Refund> twin_payer{nullptr, {0}};
     };
 
+    using Places = boost::container::small_vector<Place, 2>;
+
     Storage(const Geometry &layout, std::unique_ptr<HostBlock> block, HostCache *cache,
             CtrlSite made_at);
 
+    Places::iterator place_of(const Image &image);
+
     HostCache *const cache_;
-    boost::container::small_vector<Place, 2> places_; // the host's first
+    Places places_; // the host's first
     Image *home_;
+    std::vector<Ticket> removals_; // of images, which refer to this
     TwinUsers host_twin_users_;
 
   public:

@@ -30,6 +30,7 @@ class TileSlot {
         return reinterpret_cast<const TileSlot *>(view.guard)->epoch();
     }
 
+    [[nodiscard]] bool occupied() const { return storage_ != nullptr; }
     [[nodiscard]] Storage &storage() const { return *storage_; }
     [[nodiscard]] CtrlTile handle() const;
     [[nodiscard]] std::uint64_t epoch() const { return epoch_.load(std::memory_order_acquire); }
@@ -67,10 +68,10 @@ class TileTable {
     std::unique_ptr<Storage> remove(TileSlot &slot);
 
     template <class Visit>
-    void for_each_storage(Visit &&visit) {
-        for (const TileSlot &slot : slots_)
-            if (slot.storage_)
-                visit(*slot.storage_);
+    void for_each_slot(Visit &&visit) {
+        for (TileSlot &slot : slots_)
+            if (slot.occupied())
+                visit(slot);
     }
 
     // What a failed call returns: a handle that is never valid.
@@ -103,6 +104,7 @@ struct TaskOperand : Operand {
         : Operand(tile, of.role != CTRL_ROLE_IN), parameter(of) {}
 
     const CtrlParameter &parameter;
+    bool rim = false; // written with what is of no use, so the image does not come to hold it
     Image *image = nullptr;
     backend::Buffer *buffer = nullptr; // if a backend's lane runs the task
 };

@@ -21,7 +21,7 @@ Reach::Reach(const CtrlPrototype &prototype, const CtrlParameter &parameter, con
 
 Box Reach::of(const backend::Block &block, bool written) const {
     Box box = Box::whole(extents_);
-    const auto begin = to_array(block.begin), end = to_array(block.end);
+    const auto begin = axes_of(block.begin), end = axes_of(block.end);
     for (int d = 0; d < 3; d++)
         if (const std::int64_t halo = written ? 0 : halo_[d]; follows(d))
             box.range[d] = clip(box.range[d], begin[d] - halo, end[d] + halo);

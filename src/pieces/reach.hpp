@@ -1,9 +1,8 @@
 // What a block of threads touches of one tile, by the kernel's CTRL_KERNEL_ACCESS. Pure.
 #pragma once
 
+#include "pieces/block.hpp"
 #include "regions/box.hpp"
-
-#include <ctrl/backend.hpp>
 
 namespace ctrl {
 
@@ -25,9 +24,5 @@ class Reach {
     Extents extents_;
     Extents halo_{-1, -1, -1, -1};
 };
-
-inline std::array<std::int64_t, 3> to_array(const CtrlIndex &index) {
-    return {index.x, index.y, index.z};
-}
 
 } // namespace ctrl

@@ -28,6 +28,9 @@ Request &Queue::add(Request::Kind kind, CtrlSite site) {
     request.site = site;
     request.log = &failures;
     request.awaited = false;
+    request.is_piece = false;
+    request.pace = nullptr;
+    request.expected_end = {};
     return request;
 }
 

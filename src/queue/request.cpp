@@ -26,6 +26,11 @@ std::byte *Request::hold_arguments(const void *block, std::size_t bytes) {
 // Calls visit(role, poison, box) for each tile of a task.
 template <class Visit>
 void Request::for_each_tile(Visit &&visit) {
+    if (is_piece) {
+        for (const Region &region : piece.regions)
+            visit(region.role, region.image->poison, region.box);
+        return;
+    }
     for (int i = 0; i < prototype->parameter_count; i++) {
         if (!images[i])
             continue;
@@ -38,8 +43,10 @@ void Request::for_each_tile(Visit &&visit) {
 }
 
 FailurePtr Request::follow_poison() {
-    if (kind == Kind::copy)
+    if (kind == Kind::copy && &source->storage == &target->storage)
         target->poison.copy(box, source->poison);
+    else if (kind == Kind::copy)
+        target->poison.set(box, source->poison.find(source_box));
     if (kind == Kind::zero)
         target->poison.set(box, nullptr);
     if (kind != Kind::task)

@@ -1,7 +1,9 @@
 // A request: one node of the dependency graph, and the work that it stands for.
 #pragma once
 
+#include "groups/pace.hpp"
 #include "memory/storage.hpp"
+#include "pieces/block.hpp"
 #include "regions/rect_cursor.hpp"
 #include "support/spin.hpp"
 
@@ -28,11 +30,29 @@ struct Routine {
     }
 };
 
+// One of the runtime's own tasks, which the workers run.
+struct BuiltIn {
+    BuiltIn(const char *name, std::span<const CtrlParameter> parameters, std::size_t arguments_size,
+            void (*run)(const void *, const CtrlBlock *), const Device &cpu)
+        : routine(implementation, &cpu, nullptr, true) {
+        prototype.name = name;
+        prototype.parameters = parameters.data();
+        prototype.parameter_count = static_cast<int>(parameters.size());
+        prototype.arguments_size = arguments_size;
+        implementation.kind = CTRL_KIND_CPU;
+        implementation.run = run;
+    }
+
+    CtrlPrototype prototype{};
+    CtrlImplementation implementation{};
+    Routine routine;
+};
+
 // Its issuer fills it in under the issue lock; from then until it ends it is its executor's.
 struct alignas(cache_line) Request : Node {
     enum class Kind : std::uint8_t {
         task,    // runs `routine`
-        copy,    // `box` from `source` to `target`
+        copy,    // `source_box` of `source` to `box` of `target`
         zero,    // `box` of `target`
         join,    // does nothing, and stands for its predecessors
         release, // destroys `doomed`
@@ -42,11 +62,23 @@ struct alignas(cache_line) Request : Node {
     std::byte *hold_arguments(const void *block, std::size_t bytes);
 
     [[nodiscard]] backend::Launch launch() const {
-        return {threads, arguments_, {buffers.data(), buffers.size()}, distinct};
+        return {threads,  arguments_, {buffers.data(), buffers.size()},
+                distinct, false,      is_piece ? piece.block : std::nullopt};
     }
 
-    [[nodiscard]] std::int64_t thread_count() const {
-        return threads.count.x * threads.count.y * threads.count.z;
+    [[nodiscard]] std::int64_t thread_count() const { return threads_in(launch().bounds()); }
+
+    // For a task that is part of a cut launch, whose regions the caller then adds.
+    void become_piece(const std::optional<Block> &block) {
+        is_piece = true;
+        piece.block = block;
+        piece.regions.clear();
+    }
+
+    // Its executor says how long a launch ran.
+    void took(Duration time) const {
+        if (pace && !idle)
+            pace->record(time, thread_count());
     }
 
     // Whether this is a launch that is expected to take only microseconds.
@@ -72,8 +104,13 @@ struct alignas(cache_line) Request : Node {
 
     // Of a copy or a zeroing.
     [[nodiscard]] RectCursor rects() const {
-        const Geometry &geometry = target->storage.geometry;
-        return {box, geometry.extents(), geometry.element_size()};
+        const auto layout = [](const Image &image, const Box &part) {
+            const Geometry &geometry = image.storage.geometry;
+            return RectCursor::Layout::of(part, geometry.extents(), geometry.element_size());
+        };
+        return {box.counts(), target->storage.geometry.element_size(),
+                kind == Kind::copy ? layout(*source, source_box) : layout(*target, box),
+                layout(*target, box)};
     }
 
     // Called before the work, in dependency order. A copy or a zeroing passes on the poison of its
@@ -94,6 +131,8 @@ struct alignas(cache_line) Request : Node {
     Kind kind = Kind::task;
     bool distinct = false;
     bool idle = false; // a launch of no threads and no reductions
+    bool is_piece = false;
+    Pace *pace = nullptr;
     const Routine *routine = nullptr;
     Ctrl_Thread threads{};
 
@@ -112,13 +151,25 @@ struct alignas(cache_line) Request : Node {
     CtrlSite site{};
     FailureLog *log = nullptr;
     bool awaited = false; // a later request of its queue waits for it; the issue lock guards this
+    Clock::time_point expected_end; // by a group that placed it; likewise
     const CtrlPrototype *prototype = nullptr;
     boost::container::small_vector<Image *, 6> images; // for each parameter; null for a value
     boost::container::small_vector<backend::Buffer *, 6> buffers;
 
     Image *source = nullptr, *target = nullptr;
-    Box box;
-    std::unique_ptr<Storage> doomed;
+    Box box, source_box;
+    std::shared_ptr<void> doomed;
+
+    // A piece's handles are those of whole tiles, so they do not tell what it touches.
+    struct Region {
+        CtrlRole role;
+        Image *image;
+        Box box;
+    };
+    struct {
+        std::optional<Block> block;
+        std::vector<Region> regions;
+    } piece;
 };
 
 } // namespace ctrl

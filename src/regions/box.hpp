@@ -7,6 +7,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 namespace ctrl {
 
@@ -32,6 +33,10 @@ struct Box {
         return product;
     }
 
+    [[nodiscard]] Extents counts() const {
+        return {range[0].count, range[1].count, range[2].count, range[3].count};
+    }
+
     bool operator==(const Box &) const = default;
 };
 
@@ -40,6 +45,25 @@ inline bool overlap(const Box &a, const Box &b) {
         if (intersect(a.range[d], b.range[d]).count == 0)
             return false;
     return true;
+}
+
+inline Box intersect(Box a, const Box &b) {
+    for (int d = 0; d < max_rank; d++)
+        a.range[d] = intersect(a.range[d], b.range[d]);
+    return a;
+}
+
+// Disjoint boxes that hold the rest of `whole`. `part` lies within it.
+inline std::vector<Box> difference(Box whole, const Box &part) {
+    if (whole.elements() == 0 || part.elements() == 0)
+        return std::vector(whole.elements() > 0, whole);
+    std::vector<Box> rest;
+    for (int d = 0; d < max_rank; d++) {
+        for (const Range &range : subtract(whole.range[d], part.range[d]))
+            rest.emplace_back(whole).range[d] = range;
+        whole.range[d] = part.range[d];
+    }
+    return rest;
 }
 
 // The union of two boxes, if `b` continues `a` along one dimension.

@@ -9,10 +9,20 @@
 
 namespace ctrl {
 
-// Yields rects that cover a box of a dense tile, with the same offset and pitch on both sides.
+// Yields rects that copy a box of elements from one array to another.
 class RectCursor {
   public:
-    RectCursor(const Box &box, const Extents &extents, std::size_t element_size);
+    // Where the elements lie on one side, in bytes.
+    struct Layout {
+        std::size_t origin = 0;
+        std::array<std::size_t, max_rank> pitch{};
+
+        // Of a box of a dense tile.
+        static Layout of(const Box &box, const Extents &extents, std::size_t element_size);
+    };
+
+    RectCursor(const Extents &counts, std::size_t element_size, const Layout &from,
+               const Layout &to);
 
     // The next rect, of at most `limit` bytes, or nothing at the end.
     std::optional<backend::Rect> next(std::size_t limit = SIZE_MAX);
@@ -21,10 +31,10 @@ class RectCursor {
 
   private:
     struct Axis {
-        std::size_t count = 1, pitch = 0;
+        std::size_t count = 1, from = 0, to = 0; // the last two are pitches
     };
 
-    std::size_t origin_ = 0;
+    std::size_t from_origin_, to_origin_;
     std::size_t width_;
     Axis rows_;
     boost::container::small_vector<Axis, max_rank> planes_;

@@ -100,21 +100,27 @@ bool Call::fetch_missing(const Operand &operand, Image &current, bool may_rename
 }
 
 void Call::copy(const Box &box, Image &from, Image &to) {
-    Storage &storage = to.storage;
-    const bool whole = box == storage.geometry.whole();
+    transfer(from, box, to, box);
+    if (from.memory != to.memory)
+        to.storage.coherence.fetched(to.memory, box);
+}
+
+void Call::transfer(Image &from, const Box &from_box, Image &to, const Box &to_box) {
     relieve(from);
     relieve(to);
     Request &request = begin(Request::Kind::copy);
     request.source = &from;
     request.target = &to;
-    request.box = box;
-    from.tracker.access(box, whole, false, request.ticket(), runtime.found);
-    to.tracker.access(box, whole, true, request.ticket(), runtime.found);
+    request.source_box = from_box;
+    request.box = to_box;
+    from.tracker.access(from_box, from_box == from.storage.geometry.whole(), false,
+                        request.ticket(), runtime.found);
+    to.tracker.access(to_box, to_box == to.storage.geometry.whole(), true, request.ticket(),
+                      runtime.found);
     if (from.memory == to.memory)
         return submit(request, to.device ? to.device->thread()->upload_lane() : runtime.workers);
-    storage.coherence.fetched(to.memory, box);
 
-    const std::size_t bytes = storage.geometry.bytes_of(box);
+    const std::size_t bytes = to.storage.geometry.bytes_of(to_box);
     if (to.device) {
         (from.device ? to.device->traffic.from_peers : to.device->traffic.uploaded) += bytes;
         submit(request, to.device->thread()->upload_lane());
@@ -203,6 +209,13 @@ void Call::wait_for_queue() {
     controller.queue.find_last(runtime.found);
     wait_for_found();
     controller.queue.sweep();
+}
+
+void Call::finish_if_synchronous() {
+    if (!controller.synchronous)
+        return;
+    wait_for_queue();
+    surface_failures();
 }
 
 void Call::surface_failures() {

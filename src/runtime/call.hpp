@@ -38,6 +38,13 @@ class Call {
                !operand.storage().coherence.settled(image.memory, true) && fork(image);
     }
 
+    // Each makes the image a holder of the box.
+    void copy(const Box &box, Image &from, Image &to);
+    void zero(const Box &box, Image &image);
+
+    // A copy that the coherence protocol is not told of. The images may be of different tiles.
+    void transfer(Image &from, const Box &from_box, Image &to, const Box &to_box);
+
     // Makes the image whose address the user knows the host's current one.
     void return_home(Storage &storage, Storage::TwinUsers from_now);
 
@@ -61,6 +68,7 @@ class Call {
     bool wait_for_found(Duration limit); // false if they have not ended by then
     void wait_for(const Ticket &ticket);
     void wait_for_queue();
+    void finish_if_synchronous();
 
     // Throws the controller's failures that the user has not been told of.
     void surface_failures();
@@ -76,8 +84,6 @@ class Call {
     Image &rename_if_busy(Image &image);
     bool fork(Image &image);
     void summarise(Image &image);
-    void copy(const Box &box, Image &from, Image &to);
-    void zero(const Box &box, Image &image);
 };
 
 // For the steps that change the graph. They cannot be undone, so an error in them is fatal; all

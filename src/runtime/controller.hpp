@@ -1,7 +1,7 @@
-// A controller: a device, a policy, and the requests issued through it.
+// A controller: a device or a group, a policy, and the requests issued through it.
 #pragma once
 
-#include "devices/device.hpp"
+#include "devices/registry.hpp"
 #include "host/host_lane.hpp"
 #include "memory/tile_table.hpp"
 #include "queue/queue.hpp"
@@ -12,10 +12,20 @@
 
 // The issue lock guards all that is not constant.
 struct CtrlController {
-    CtrlController(ctrl::Device &driven, CtrlPolicy policy, ctrl::RequestPool &requests)
-        : device(driven), synchronous(policy == CTRL_POLICY_SYNC), queue(requests) {}
+    CtrlController(ctrl::Target driven, CtrlPolicy policy, ctrl::RequestPool &requests)
+        : device(driven.device), group(driven.group), synchronous(policy == CTRL_POLICY_SYNC),
+          queue(requests) {}
 
-    ctrl::Device &device;
+    template <class Visit>
+    void for_each_device(Visit &&visit) const {
+        if (!group)
+            return visit(device);
+        for (const ctrl::Group::Member &member : group->members)
+            visit(*member.device);
+    }
+
+    ctrl::Device &device;     // of a group, the first member
+    ctrl::Group *const group; // null for one device
     bool synchronous;
     const bool hosted = ctrl::error_mode() == CTRL_ERRORS_HOSTED;
     std::atomic<bool> destroyed{false};

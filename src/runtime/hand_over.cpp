@@ -8,6 +8,7 @@ void claim(Call &call, const Operands &operands) {
     call.controller.queue.sweep_if_due();
     commit([&] {
         for (const Operand &operand : operands) {
+            operand.storage().stay.end();
             call.return_home(operand.storage(), Storage::TwinUsers::runtime);
             call.fetch(operand, operand.storage().home(), false);
             if (operand.write)

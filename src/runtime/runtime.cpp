@@ -47,8 +47,12 @@ void run_on_host(Request &request) {
     if (const Node *next = request.a_successor())
         prefetch(next, Request::executed_bytes);
     try {
-        if (!request.meet_poison())
-            run_request(request);
+        if (request.meet_poison())
+            return;
+        const auto start = request.pace ? Clock::now() : Clock::time_point();
+        run_request(request);
+        if (request.pace)
+            request.took(Clock::now() - start);
     } catch (...) {
         request.fail();
     }
@@ -57,7 +61,7 @@ void run_on_host(Request &request) {
 Runtime::Runtime()
     : workers(topology, [](Node &node) { run_on_host(static_cast<Request &>(node)); }),
       registry(topology, workers), host_cache(topology.memory() / 16),
-      own(registry.cpu(), CTRL_POLICY_ASYNC, requests) {
+      own({registry.cpu()}, CTRL_POLICY_ASYNC, requests) {
     pthread_atfork(nullptr, nullptr, [] { get().forked_ = true; });
 }
 
@@ -82,14 +86,23 @@ Runtime &Runtime::for_call() {
     return runtime;
 }
 
-Controller &Runtime::open(Device &device, CtrlPolicy policy) {
+Controller &Runtime::open(Target target, CtrlPolicy policy) {
     if (policy != CTRL_POLICY_SYNC && policy != CTRL_POLICY_ASYNC)
         raise(CTRL_ERROR_INVALID, "the policy is {}: give CTRL_POLICY_SYNC or CTRL_POLICY_ASYNC",
               static_cast<int>(policy));
     const std::lock_guard lock(issue_lock);
-    if (!std::exchange(device.has_had_controller, true))
-        finish_at_exit();
-    return controllers.emplace_back(device, exiting ? CTRL_POLICY_SYNC : policy, requests);
+    Controller &controller =
+        controllers.emplace_back(target, exiting ? CTRL_POLICY_SYNC : policy, requests);
+    controller.for_each_device([](Device &device) {
+        if (!std::exchange(device.has_had_controller, true))
+            finish_at_exit();
+    });
+    has_groups |= target.group != nullptr;
+    return controller;
+}
+
+bool Runtime::any_host_task() const {
+    return std::ranges::any_of(lanes_, [](const HostLane &lane) { return lane.newest.pending(); });
 }
 
 void Runtime::close(Controller &controller) {

@@ -20,11 +20,12 @@ class Runtime {
     static Runtime &for_call();
     static bool usable_here();
 
-    Controller &open(Device &device, CtrlPolicy policy);
+    Controller &open(Target target, CtrlPolicy policy);
 
     // These need the issue lock.
     void close(Controller &controller);
     HostLane &host_lane(Controller &controller, int number);
+    [[nodiscard]] bool any_host_task() const; // that has not ended
 
     const bool traced = trace::start(); // before any thread starts
     Topology topology;
@@ -44,7 +45,8 @@ class Runtime {
     Predecessors found;                // scratch
     std::vector<TaskOperand> operands; // scratch
     bool exiting = false;              // no later step would wait for a request, so each call does
-    Controller own;                    // for the calls that name no controller
+    bool has_groups = false;
+    Controller own; // for the calls that name no controller
     std::list<Controller> controllers;
     struct Release {
         Ticket ticket;
@@ -52,6 +54,11 @@ class Runtime {
     };
     std::deque<Release> releases; // of freed tiles that work in flight still uses
     std::size_t release_bytes = 0;
+    struct Scratch {
+        const Device *user;
+        CtrlTile tile;
+    };
+    std::deque<Scratch> scratch; // for ScratchTiles, the least recently used first
 
   private:
     bool forked_ = false;

@@ -41,30 +41,21 @@ void run(const void *block, const CtrlBlock *) {
     if (contiguous(from) && contiguous(to))
         return copy({elements(to) * size, 1, {0, 0}, {0, 0}});
 
-    // The rows of a rect are the last dimension, or the one before if the last is a run.
-    const bool runs = to.rank > 1 && from.stride[3] == 1 && to.stride[3] == 1;
-    const int rows = to.rank - (runs ? 2 : 1);
-    const std::int64_t width = runs ? to.card[rows + 1] : 1;
-    for (std::int64_t plane = 0; plane < elements(to) / width / to.card[rows]; plane++) {
-        const auto side = [&](const CtrlView &view) {
-            std::int64_t offset = 0, rest = plane;
-            for (int d = rows - 1; d >= 0; rest /= view.card[d--])
-                offset += rest % view.card[d] * view.stride[d];
-            return backend::Rect::Side{offset * size, view.stride[rows] * size};
-        };
-        copy({width * size, static_cast<std::size_t>(to.card[rows]), side(from), side(to)});
-    }
+    const auto layout = [&](const CtrlView &view) {
+        RectCursor::Layout result;
+        for (int d = 0; d < max_rank; d++)
+            result.pitch[d] = view.stride[d] * size;
+        return result;
+    };
+    for (RectCursor rects(std::to_array(to.card), size, layout(from), layout(to));
+         const auto rect = rects.next();)
+        copy(*rect);
 }
 
 constexpr std::array parameters{
     CtrlParameter{"from", CTRL_ROLE_IN, offsetof(Arguments, from), {}},
     CtrlParameter{"to", CTRL_ROLE_OUT, offsetof(Arguments, to), {}},
 };
-constexpr CtrlPrototype prototype{
-    "Ctrl_HostCopy", parameters.data(), parameters.size(), sizeof(Arguments), nullptr, 0, nullptr,
-    nullptr};
-constexpr CtrlImplementation implementation{
-    CTRL_KIND_CPU, {__FILE__, __LINE__}, run, nullptr, nullptr, nullptr, 0, true, nullptr};
 
 } // namespace
 
@@ -94,8 +85,9 @@ void issue_host_copy(Call &call, Tiles tiles) {
         {.device_writes_source = from.storage().has_device_image(),
          .target_unused_by_cores = to.storage().has_device_image() ||
                                    geometry.bytes_of(to.box()) <= geometry.bytes() / small_part}};
-    static const Routine routine(implementation, &call.runtime.registry.cpu(), nullptr, true);
-    issue_on_workers(call, prototype, routine, &arguments);
+    static const BuiltIn copy("Ctrl_HostCopy", parameters, sizeof(Arguments), run,
+                              call.runtime.registry.cpu());
+    issue_on_workers(call, copy, &arguments);
 }
 
 } // namespace ctrl

@@ -1,5 +1,6 @@
 #include "runtime/tiles.hpp"
 
+#include "runtime/eviction.hpp"
 #include "runtime/hand_over.hpp"
 
 namespace ctrl {
@@ -13,13 +14,6 @@ constexpr std::size_t least_release_bytes = max_release_bytes / Queue::capacity;
 void fetch_early(Call &call, const Operand &operand, Image &image) {
     call.fetch(operand, image,
                image.device || operand.storage().host_twin_users() == Storage::TwinUsers::anyone);
-}
-
-void finish_if_synchronous(Call &call) {
-    if (!call.controller.synchronous)
-        return;
-    call.wait_for_queue();
-    call.surface_failures();
 }
 
 // Waits until the freed tiles that work in flight still uses hold at most `bytes`. False if there
@@ -89,21 +83,27 @@ bool reclaim_memory(Call &call) {
     Runtime &runtime = call.runtime;
     bool any = wait_for_releases(call, 0);
     runtime.found.restart(nullptr);
-    runtime.tiles.for_each_storage([&](Storage &tile) { tile.find_users_of_twins(runtime.found); });
+    runtime.tiles.for_each_slot(
+        [&](TileSlot &slot) { slot.storage().find_users_of_twins(runtime.found); });
     call.wait_for_found();
-    runtime.tiles.for_each_storage(
-        [&](Storage &tile) { any |= tile.drop_idle_twins(runtime.found); });
+    runtime.tiles.for_each_slot(
+        [&](TileSlot &slot) { any |= slot.storage().drop_idle_twins(runtime.found); });
     return any;
 }
 
 CtrlTile new_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, const HitShape &shape) {
     const Geometry geometry(shape, type.size);
     Call call(runtime, runtime.own, site);
-    CtrlTile tile;
-    with_memory(call, [&] {
-        tile = runtime.tiles.add(std::make_unique<Storage>(geometry, runtime.host_cache, site));
-    });
-    return tile;
+    const auto add = [&] {
+        return runtime.tiles.add(std::make_unique<Storage>(geometry, runtime.host_cache, site));
+    };
+    try {
+        return add();
+    } catch (const Error &error) {
+        if (error.status() != CTRL_ERROR_NO_MEMORY || !reclaim_memory(call))
+            throw;
+    }
+    return add();
 }
 
 CtrlTile wrap_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, void *data,
@@ -119,25 +119,31 @@ CtrlTile wrap_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, void *
     return runtime.tiles.add(std::move(storage));
 }
 
+// Which member of a group will want a tile is not known, and one that does not fit is streamed.
 void move_to_device(Call &call, Tiles tiles) {
     call.make_room();
+    const Group *group = call.controller.group;
     Device &device = call.controller.device;
-    device.check_alive();
+    if (!group)
+        device.check_alive();
     Operands operands;
-    with_memory(call, [&] {
+    bool early = !group;
+    do {
         operands = operands_of(tiles, false);
-        for (const Operand &operand : operands)
-            operand.storage().image_on(device);
-    });
+        early = early && could_fit(device, span_of(storages_of(operands)));
+    } while (early && !make_images(call, device, span_of(storages_of(operands))));
     commit([&] {
         for (const Operand &operand : operands) {
-            if (device.memory != host_memory)
-                operand.storage().coherence.prefer_host_to(device.memory, operand.box());
-            fetch_early(call, operand, operand.storage().image_on(device));
+            call.controller.for_each_device([&](const Device &each) {
+                if (each.memory != host_memory)
+                    operand.storage().coherence.prefer_host_to(each.memory, operand.box());
+            });
+            if (early)
+                fetch_early(call, operand, operand.storage().image_on(device));
             call.touch(operand);
         }
     });
-    finish_if_synchronous(call);
+    call.finish_if_synchronous();
 }
 
 void move_to_host(Call &call, Tiles tiles) {
@@ -147,7 +153,7 @@ void move_to_host(Call &call, Tiles tiles) {
         for (const Operand &operand : operands)
             fetch_early(call, operand, operand.storage().host_image());
     });
-    finish_if_synchronous(call);
+    call.finish_if_synchronous();
 }
 
 void discard(Call &call, Tiles tiles) {

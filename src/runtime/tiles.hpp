@@ -23,16 +23,4 @@ Operands operands_of(Tiles tiles, bool write);
 // Waits for the memory of freed tiles and of twins. False if there was none.
 bool reclaim_memory(Call &call);
 
-// Calls `allocate`, and again if it runs out of memory and some can be reclaimed.
-template <class Allocate>
-void with_memory(Call &call, Allocate &&allocate) {
-    try {
-        return allocate();
-    } catch (const Error &error) {
-        if (error.status() != CTRL_ERROR_NO_MEMORY || !reclaim_memory(call))
-            throw;
-    }
-    allocate();
-}
-
 } // namespace ctrl

@@ -89,6 +89,11 @@ TEST(RegionMap, DoublingStridesMakeFewRegions) {
     EXPECT_LT(map.tidy(), 1000U);
 }
 
+RectCursor rects_of(const Box &box, const Extents &extents, std::size_t element_size) {
+    const auto layout = RectCursor::Layout::of(box, extents, element_size);
+    return {box.counts(), element_size, layout, layout};
+}
+
 TEST(RectCursor, CoversEachByteOfABoxOnce) {
     constexpr std::int64_t element = 3;
     for (unsigned seed = 0; seed < 500; seed++) {
@@ -98,7 +103,8 @@ TEST(RectCursor, CoversEachByteOfABoxOnce) {
         std::vector<int> expected(random.size() * element), covered(expected);
         for (const std::int64_t i : random.elements(box))
             std::fill_n(expected.begin() + i * element, element, 1);
-        for (RectCursor rects(box, random.extents, element); const auto rect = rects.next(limit);) {
+        for (RectCursor rects = rects_of(box, random.extents, element);
+             const auto rect = rects.next(limit);) {
             ASSERT_LE(rect->width * rect->rows, limit);
             ASSERT_GE(rect->to.pitch, rect->width);
             for (std::size_t i = 0; i < rect->width * rect->rows; i++)
@@ -109,7 +115,7 @@ TEST(RectCursor, CoversEachByteOfABoxOnce) {
 }
 
 TEST(RectCursor, WholeRowsAreOneRun) {
-    RectCursor rects({{Range::of(2, 5), Range::of(0, 10)}}, {8, 10, 1, 1}, 4);
+    RectCursor rects = rects_of({{Range::of(2, 5), Range::of(0, 10)}}, {8, 10, 1, 1}, 4);
     const backend::Rect rect = rects.next().value();
     EXPECT_EQ(rect.width, 200U);
     EXPECT_EQ(rect.rows, 1U);

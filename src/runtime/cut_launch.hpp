@@ -1,0 +1,92 @@
+// A launch that runs in pieces: on several devices, or through a memory that is too small for it.
+#pragma once
+
+#include "pieces/tiling.hpp"
+#include "runtime/scratch_tiles.hpp"
+#include "runtime/task.hpp"
+
+namespace ctrl {
+
+// The threads that one device runs.
+struct Share {
+    Device *device;
+    const Routine *routine;
+    Cutting cutting;
+    Block block;
+    Pace *pace = nullptr; // told how long each piece takes
+};
+
+// With `best`, or else with the most specific implementation that can run the block. Throws if
+// none can.
+Share share_of(Device &device, const Routine &best, const LaunchCall &launch, const Block &block);
+
+// Its steps, in order: seat, issue, finish. It is void once the lock has been released.
+class CutLaunch {
+  public:
+    // Throws unless the tiles are live.
+    CutLaunch(Call &call, const LaunchCall &launch);
+
+    [[nodiscard]] const Footprint &footprint() const { return footprint_; }
+    [[nodiscard]] std::span<const TaskOperand> operands() const { return operands_; }
+
+    // Whether blocks that differ in this dimension may run in different memories.
+    [[nodiscard]] bool separable(int dim, const Cutting &cutting) const {
+        return !tangled_ && footprint_.separable(dim, cutting);
+    }
+
+    // Makes the images or windows that these shares need, one share for each device: all that can
+    // fail. `further` is how many more may be issued for those devices, if none streams. False if
+    // it released the lock.
+    [[nodiscard]] bool seat(std::span<const Share> shares, std::size_t further = 0);
+
+    // Adds the requests. The result has the last piece of each share.
+    std::vector<Ticket> issue(std::span<const Share> shares);
+
+    // Combines the reductions, and waits under the sync policy.
+    void finish();
+
+  private:
+    // The windows through which one tile passes.
+    struct Windows {
+        std::vector<CtrlTile> tiles; // none if the tile has an image on the device
+        std::size_t turn = 0;
+        std::optional<Box> content{}; // of the one whose turn it is
+        bool zeros = false;           // the tile reads as zeros, so nothing is uploaded
+    };
+    // What one device has been given.
+    struct Seat {
+        std::optional<Tiling> tiling; // only if it streams
+        std::vector<Windows> windows; // for each tile
+        std::vector<Storage *> storages;
+    };
+
+    void plan_resident(Seat &seat);
+    void plan_streaming(const Share &share, Seat &seat);
+    [[noreturn]] void refuse(const Device &device, std::size_t bytes, const char *why) const;
+    bool make_room(const Share &share, Seat &seat);
+
+    void fetch(const Share &share);
+    void claim(const Share &share);
+    void run_resident(const Share &share);
+    void run_streamed(const Share &share, const Block &piece);
+    void run(const Share &share, const Block &block, std::span<const Holder> holders);
+
+    [[nodiscard]] Windows *windows_of(const Share &share, std::size_t tile);
+    [[nodiscard]] std::vector<Holder> given() const;
+
+    Call &call_;
+    const LaunchCall &launch_;
+    std::vector<TaskOperand> operands_;
+    Footprint footprint_;
+    bool tangled_ = false; // different views overlap, and one is written
+    ScratchTiles scratch_;
+    std::map<const Device *, Seat> seats_;
+    std::vector<CtrlTile> partials_; // for each reduction, with an element for each piece
+    std::int64_t pieces_ = 0;        // issued so far
+    Ticket last_;
+};
+
+// Issues one share as all of a launch. It may release the lock first.
+Ticket issue_share(Call &call, const LaunchCall &launch, const Share &share);
+
+} // namespace ctrl
