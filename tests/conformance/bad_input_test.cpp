@@ -139,7 +139,7 @@ TEST_P(BadInput, ATileThatTheDeviceCannotHold) {
     const Tile tile = make(hitNewShapeSize(3), 1);
     const Ctrl_Thread three = Ctrl_Threads(3);
     EXPECT_ERROR(Ctrl_Launch(ctrl, assign, three, 1, 1, huge, tile), CTRL_ERROR_NO_MEMORY, "memory",
-                 device().c_str());
+                 "CTRL_KERNEL_ACCESS", device().c_str());
     blend(ctrl, tile, tile);
     EXPECT_EQ(values(tile), (Values{4, 8, 12}));
 }

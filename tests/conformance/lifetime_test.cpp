@@ -152,7 +152,7 @@ TEST_P(Limits, EndlessRequestsNeedNoMoreMemory) {
 TEST_P(Limits, ATileMayExceedFourGibibytesAndTwoBillionElements) {
     constexpr std::int64_t rows = (1 << 15) + 2;
     constexpr std::int64_t columns = 1 << 16;
-    if (info().memory < rows * columns * sizeof(std::uint32_t) * 5 / 4)
+    if (info().shares_host_memory && info().memory < rows * columns * sizeof(std::uint32_t) * 5 / 4)
         GTEST_SKIP() << device() << " has too little memory";
     const Tile tile = make(hitNewShapeSize(rows, columns));
     ASSERT_NE(tile.data, nullptr) << Ctrl_LastError();

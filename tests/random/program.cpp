@@ -109,7 +109,7 @@ class Program {
     }
 
     void run() {
-        controllers_.resize(1 + below(4));
+        controllers_.resize(profile_.launches_only ? 1 : 1 + below(4));
         for (Controller &controller : controllers_)
             open(controller);
         usual_shape_ = draw_shape();
@@ -143,6 +143,7 @@ class Program {
     std::int64_t below(std::int64_t limit) { return random_() % limit; }
     bool one_in(int count) { return below(count) == 0; }
     std::uint32_t any_value() { return random_(); }
+    bool on_host() { return !profile_.launches_only && one_in(4); }
     int any_lane() { return static_cast<int>(below(lanes)); }
 
     template <class List>
@@ -152,7 +153,7 @@ class Program {
 
     HitShape draw_shape() {
         HitShape shape = hitNewShapeSize(1, 1, 1, 1);
-        shape.rank = 1 + below(CTRL_MAX_RANK);
+        shape.rank = profile_.rank && !one_in(8) ? profile_.rank : 1 + below(CTRL_MAX_RANK);
         const std::int64_t side = std::lround(std::pow(profile_.elements, 1.0 / shape.rank));
         for (int dim = 0; dim < shape.rank; dim++)
             shape.range[dim].last = side * 3 / 4 + below(side / 2 + 1);
@@ -206,9 +207,24 @@ class Program {
 
     // Set-up.
 
+    // Weights make it cut even the smallest launch.
+    std::string draw_group() {
+        std::vector<std::string> left = devices_;
+        const bool weighted = !one_in(3);
+        std::string spec;
+        for (std::int64_t count = 2 + below(2); count > 0 && !left.empty(); count--) {
+            const auto member = left.begin() + below(left.size());
+            spec += (spec.empty() ? "" : "+") + *member;
+            if (weighted && devices_.size() > 1)
+                spec += "=" + to_string(1 + 2 * below(2));
+            left.erase(member);
+        }
+        return spec;
+    }
+
     void open(Controller &controller) {
-        const std::string &device = pick(devices_);
-        const bool sync = one_in(5);
+        const std::string device = profile_.groups && !one_in(4) ? draw_group() : pick(devices_);
+        const bool sync = !profile_.launches_only && one_in(5);
         controller.name = "c" + to_string(&controller - controllers_.data()) + "=" + device +
                           (sync ? "/sync" : "");
         controller.handle = Ctrl_Open(device.c_str(), sync ? CTRL_POLICY_SYNC : CTRL_POLICY_ASYNC);
@@ -243,7 +259,7 @@ class Program {
     void issue_step() {
         Root &root = pick(roots_);
         const View view = draw_view(root);
-        const std::int64_t choice = below(100);
+        const std::int64_t choice = below(profile_.launches_only ? 62 : 100);
         root.last_user = choice < 82 && size(view.window.extents) > 0 ? ctrl() : nullptr;
         if (profile_.failures && one_in(40))
             fail(view);
@@ -281,7 +297,7 @@ class Program {
             space[0] = below(space[0] + 1);
         const std::uint32_t first = any_value();
         const std::string what = to.name + " rows " + to_string(space[0]);
-        if (one_in(4)) {
+        if (on_host()) {
             note("host count_up " + what);
             const TileAction &action = keep([space, first](const Tile &tile) {
                 std::uint32_t next = first;
@@ -290,7 +306,8 @@ class Program {
             check(Ctrl_HostTaskOn(ctrl(), any_lane(), act_out, to.tile, &action));
         } else {
             note("count_up " + what);
-            check(count_up(ctrl(), to.tile, first, space));
+            if (refused(count_up(ctrl(), to.tile, first, space)))
+                return;
         }
         spread_poison(to, to);
         std::uint32_t next = first;
@@ -313,28 +330,46 @@ class Program {
         const auto read = from.window.places(space);
 
         const std::string what = from.name + " to " + to.name;
+        if (to.window.rank == 2 && from.model != to.model && one_in(2))
+            return smear(from, to, space);
         const bool replaces = one_in(3);
-        const bool copies =
-            replaces && from.window.extents == to.window.extents && from.model != to.model;
+        const bool copies = !profile_.launches_only && replaces &&
+                            from.window.extents == to.window.extents && from.model != to.model;
         if (copies) {
             note("host copy " + what);
             check(Ctrl_HostCopy(ctrl(), to.tile, from.tile));
             to.set(to.poison, 0);
         } else if (replaces) {
             note("assign " + what);
-            check(assign(ctrl(), from.tile, to.tile, space));
-        } else if (one_in(4)) {
+            if (refused(assign(ctrl(), from.tile, to.tile, space)))
+                return;
+        } else if (on_host()) {
             note("host blend " + what);
             check(Ctrl_HostTaskOn(ctrl(), any_lane(), blend_on_host, from.tile, to.tile, space));
         } else {
             note("blend " + what);
-            check(blend(ctrl(), from.tile, to.tile, space));
+            if (refused(blend(ctrl(), from.tile, to.tile, space)))
+                return;
         }
         spread_poison(from, to);
         for (std::size_t i = 0; i < written.size(); i++) {
             std::uint32_t &result = (*to.model)[written[i]];
             result = (replaces ? 0 : 3 * result) + (*from.model)[read[i]];
         }
+    }
+
+    void smear(const View &from, const View &to, const Index &space) {
+        const bool by_views = one_in(2);
+        note((by_views ? "smear views " : "smear ") + from.name + " to " + to.name);
+        const Ctrl_Thread threads = Ctrl_Threads(space[0], space[1]);
+        if (refused(by_views ? Ctrl_Launch(ctrl(), smear_views, threads, from.tile, to.tile)
+                             : Ctrl_Launch(ctrl(), smear, threads, from.tile, to.tile)))
+            return;
+        spread_poison(from, to);
+        const Values terms = smear_terms(from.expected(), from.window.extents[1], space);
+        auto term = terms.begin();
+        for (const std::size_t place : to.window.places(space))
+            (*to.model)[place] = 3 * (*to.model)[place] + *term++;
     }
 
     void reduce(const View &from) {
@@ -344,7 +379,8 @@ class Program {
             (from.model == to.model && intersect({place}, from.window.places(from.window.extents))))
             return observe(from);
         note("add_up " + from.name + " to " + to.name);
-        check(add_up(ctrl(), from.tile, to.tile));
+        if (refused(add_up(ctrl(), from.tile, to.tile)))
+            return;
         spread_poison(from, to);
         const Values terms = from.expected();
         (*to.model)[place] = std::accumulate(terms.begin(), terms.end(), std::uint32_t{0});
@@ -471,6 +507,18 @@ class Program {
     // Which call reports a failure, other than a wait on its poison, depends on the policy.
     void check(CtrlStatus status) const {
         require(status == CTRL_OK || (profile_.failures && status == CTRL_ERROR_TASK));
+    }
+
+    // A launch that is refused must change nothing.
+    bool refused(CtrlStatus status) {
+        if (!profile_.tight || status != CTRL_ERROR_NO_MEMORY) {
+            check(status);
+            return false;
+        }
+        note(std::string("refused: ") + Ctrl_LastError());
+        for (Root &root : roots_)
+            root.last_user = nullptr;
+        return true;
     }
 
     [[nodiscard]] PCtrl ctrl() const { return controller_->handle; }

@@ -9,9 +9,13 @@ namespace ctrl::test {
 
 struct Profile {
     int steps;
-    std::int64_t elements; // about how many a tile has
-    int steps_per_wait;    // how rarely the host waits, and so how deep the queues get
-    bool failures = false; // whether some tasks fail, and poison what they write
+    std::int64_t elements;      // about how many a tile has
+    int steps_per_wait;         // how rarely the host waits, and so how deep the queues get
+    bool failures = false;      // whether some tasks fail, and poison what they write
+    bool groups = false;        // whether controllers drive several devices
+    bool tight = false;         // whether a launch may be refused for want of memory
+    int rank = 0;               // of most tiles; 0 for any
+    bool launches_only = false; // on one controller, so that a device can replay runs of them
 };
 
 // Returns "" if the two agree, or else the first mismatch or error and the steps that led to it.

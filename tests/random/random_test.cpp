@@ -1,43 +1,8 @@
-// Random programs must give what a serial run gives. CTRL_TEST_SEED is the first seed, and
-// CTRL_TEST_COUNT the number of programs of each profile.
-#include "random/program.hpp"
-#include "support/devices.hpp"
-
-#include <gtest/gtest.h>
-
-#include <cstdlib>
-#include <iostream>
+// Random programs must give what a serial run gives.
+#include "random/runner.hpp"
 
 namespace ctrl::test {
 namespace {
-
-// ThreadSanitizer makes a program many times slower, and needs no wrong value to find a race.
-#ifdef __SANITIZE_THREAD__
-constexpr std::uint64_t thinning = 5;
-#else
-constexpr std::uint64_t thinning = 1;
-#endif
-
-std::uint64_t setting(const char *name, std::uint64_t fallback) {
-    const char *text = std::getenv(name);
-    return text ? std::stoull(text) : fallback;
-}
-
-void run_programs(const Profile &profile, std::uint64_t usual_count) {
-    const std::vector<std::string> &devices = devices_under_test();
-    Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
-    const std::uint64_t first = setting("CTRL_TEST_SEED", 1);
-    const std::uint64_t count = setting("CTRL_TEST_COUNT", (usual_count + thinning - 1) / thinning);
-    // Each seed is shown first, since a crash or a sanitizer leaves no chance to name it.
-    std::cout << testing::UnitTest::GetInstance()->current_test_info()->name() << ", seeds";
-    for (std::uint64_t seed = first; seed < first + count; seed++) {
-        std::cout << ' ' << seed << std::flush;
-        const std::string failure = run_random_program(seed, profile, devices);
-        ASSERT_TRUE(failure.empty())
-            << "CTRL_TEST_SEED=" << seed << " CTRL_TEST_COUNT=1: " << failure;
-    }
-    std::cout << '\n';
-}
 
 TEST(RandomPrograms, SmallTiles) {
     run_programs({.steps = 150, .elements = 100, .steps_per_wait = 8}, 150);
@@ -54,6 +19,24 @@ TEST(RandomPrograms, FailingTasks) {
 // Large enough to be spread over the cores, and to be staged or pinned.
 TEST(RandomPrograms, LargeTiles) {
     run_programs({.steps = 60, .elements = 150'000, .steps_per_wait = 10}, 30);
+}
+
+TEST(RandomPrograms, Groups) {
+    run_programs({.steps = 150, .elements = 200, .steps_per_wait = 12, .groups = true}, 40);
+    run_programs({.steps = 150, .elements = 200, .steps_per_wait = 30, .groups = true, .rank = 2},
+                 40);
+}
+
+// Large enough that a group's members pull pieces, and share by their paces.
+TEST(RandomPrograms, GroupsWithLargeTiles) {
+    run_programs(
+        {.steps = 60, .elements = 100'000, .steps_per_wait = 20, .groups = true, .rank = 2}, 8);
+}
+
+// Runs of brief launches, which CUDA replays as graphs.
+TEST(RandomPrograms, LaunchesAlone) {
+    run_programs({.steps = 3000, .elements = 100, .steps_per_wait = 1000, .launches_only = true},
+                 4);
 }
 
 // Long enough that a controller reuses its requests.

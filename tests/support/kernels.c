@@ -30,6 +30,21 @@ CTRL_KERNEL(blend, GENERIC, int rank, int depth, KHitTile_uint32_t from, KHitTil
 CTRL_KERNEL(add_up, GENERIC, int rank, int depth, KHitTile_uint32_t from, KHitTile_uint32_t to,
             {FOR_MY_ELEMENTS(ADD_UP)});
 
+#define SMEAR(i, j)                                                       \
+    hit(to, i, j) = 3 * hit(to, i, j) + hit(from, i > 1 ? i - 2 : 0, j) + \
+                    hit(from, i < threadCount.x - 1 ? i + 1 : i, j) +     \
+                    hit(from, i, j > 0 ? j - 1 : 0)
+
+CTRL_KERNEL(smear, GENERIC, KHitTile_uint32_t from, KHitTile_uint32_t to,
+            { SMEAR(threadId.x, threadId.y); });
+CTRL_KERNEL(smear_views, GENERIC, KHitTile_uint32_t from, KHitTile_uint32_t to,
+            { SMEAR(threadId.x, threadId.y); });
+CTRL_KERNEL(smear_views, CPULIB, KHitTile_uint32_t from, KHitTile_uint32_t to, {
+    for (int64_t i = 0; i < threadCount.x; i++)
+        for (int64_t j = 0; j < threadCount.y; j++)
+            SMEAR(i, j);
+});
+
 CTRL_KERNEL(mock_refuse_source, GENERIC, KHitTile_uint32_t to, {});
 CTRL_KERNEL(mock_refuse_source, GPU, KHitTile_uint32_t to, { hit(to, 0) = not_declared; });
 CTRL_KERNEL(mock_refuse_launch, GENERIC, KHitTile_uint32_t to, {});

@@ -1,5 +1,6 @@
 #include "support/tiles.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #define AT_ANY_RANK(access, tile, i)                          \
@@ -101,6 +102,18 @@ CtrlStatus blend(PCtrl ctrl, const Tile &from, const Tile &to) {
 
 CtrlStatus add_up(PCtrl ctrl, const Tile &from, const Tile &to) {
     return LAUNCH(ctrl, add_up, from, extents(from), from, to);
+}
+
+Values smear_terms(const Values &from, std::int64_t from_columns, const Index &space) {
+    const auto at = [&](std::int64_t i, std::int64_t j) {
+        return from[std::clamp<std::int64_t>(i, 0, space[0] - 1) * from_columns +
+                    std::max<std::int64_t>(j, 0)];
+    };
+    Values terms;
+    for_each_index(space, [&](const Index &i) {
+        terms.push_back(at(i[0] - 2, i[1]) + at(i[0] + 1, i[1]) + at(i[0], i[1] - 1));
+    });
+    return terms;
 }
 
 } // namespace ctrl::test

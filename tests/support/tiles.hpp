@@ -48,4 +48,7 @@ CtrlStatus blend(PCtrl ctrl, const Tile &from, const Tile &to, const Index &spac
 CtrlStatus blend(PCtrl ctrl, const Tile &from, const Tile &to);
 CtrlStatus add_up(PCtrl ctrl, const Tile &from, const Tile &to);
 
+// What `smear` adds to each element of a space, from an array with so many columns.
+Values smear_terms(const Values &from, std::int64_t from_columns, const Index &space);
+
 } // namespace ctrl::test
