@@ -5,6 +5,7 @@ set(cpu ${PROJECT_SOURCE_DIR}/backends/cpu)
 # All of libctrl but the dependency rules, so that the tests can link it with broken ones.
 add_library(ctrl_core OBJECT
   api/controller_api.cpp
+  api/priority_api.cpp
   api/task_api.cpp
   api/tile_api.cpp
   coherence/coherence.cpp
@@ -52,6 +53,9 @@ add_library(ctrl_core OBJECT
   runtime/tasks.cpp
   runtime/tile_copy.cpp
   runtime/tiles.cpp
+  scheduling/cost_model.cpp
+  scheduling/inheritance.cpp
+  scheduling/ready_list.cpp
   trace/format.cpp
   trace/hooks.cpp
   trace/json_writer.cpp

@@ -14,6 +14,30 @@ inline std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int6
     return count / parts * index + count % parts * index / parts;
 }
 
+inline std::int64_t thread_total(const CtrlBlock &block) {
+    return (block.end.x - block.begin.x) * (block.end.y - block.begin.y) *
+           (block.end.z - block.begin.z);
+}
+
+// Calls visit(part) for at most six blocks that make up what `hole` leaves of `block`.
+template <class Visit>
+void for_each_outside(CtrlBlock block, const CtrlBlock &hole, Visit &&visit) {
+    constexpr std::array dimensions{&CtrlIndex::x, &CtrlIndex::y, &CtrlIndex::z};
+    for (const auto d : dimensions)
+        if (hole.end.*d <= block.begin.*d || block.end.*d <= hole.begin.*d)
+            return visit(block);
+    for (const auto d : dimensions) {
+        if (CtrlBlock before = block; block.begin.*d < hole.begin.*d) {
+            before.end.*d = block.begin.*d = hole.begin.*d;
+            visit(before);
+        }
+        if (CtrlBlock after = block; hole.end.*d < block.end.*d) {
+            after.begin.*d = block.end.*d = hole.end.*d;
+            visit(after);
+        }
+    }
+}
+
 // About `wanted` blocks of one that is not empty, in index order. The outer dimensions are cut
 // first, so that the vectorised loop over the last stays long.
 class Blocks {

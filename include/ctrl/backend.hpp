@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -51,6 +52,8 @@ struct DeviceInfo {
     bool emulator = false;
     // Kernels work on the host's images, through Device::pin, and nothing is ever copied.
     bool shares_host_memory = false;
+    // A user's thread that waits for the device may call its lanes, in place of the core's own.
+    bool any_thread_drives = false;
     int compute_lanes = 1;
     int endless_lanes = 0;       // how many endless launches may run at once
     std::vector<CtrlKind> kinds; // those that it runs, the most specific first
@@ -147,7 +150,8 @@ struct Span {
 
 // An in-order queue of commands. The core gives a lane either copies, or launches and zeroings, and
 // copies between two fences never depend on one another. One thread of the core makes all of a
-// device's lanes and is the only one to call them; no call should wait for the device.
+// device's lanes and, but for `any_thread_drives`, is the only one to call them. No two threads
+// call a device's lanes at once, and no call should wait for the device.
 class Lane : public Object {
   public:
     virtual void upload(Buffer &to, const std::byte *from, const Rect &rect) = 0;
@@ -161,6 +165,9 @@ class Lane : public Object {
     virtual void fence() = 0;
     // Whether the oldest fence has passed; if so it is forgotten. Any error here loses the device.
     virtual bool poll() = 0;
+    // A function that sleeps until the oldest fence has passed or failed, or none if the lane must
+    // be polled meanwhile. It runs beside other calls to the lane, and does not throw.
+    virtual std::function<void()> sleeper() { return {}; }
 
     // Asks the oldest launch, an endless one, to end. It may be called again before that happens.
     virtual void stop() {}
@@ -201,6 +208,9 @@ class Device : public Object {
 
     // Ctrl_PinVariant. An empty variant gives the choice back.
     virtual void pin_variant(const std::string & /*kernel*/, const std::string & /*variant*/) {}
+
+    // How many times it has been set up with a Kernel::configuration.
+    [[nodiscard]] virtual std::uint64_t reloads() const { return 0; }
 
     virtual std::unique_ptr<Lane> open_lane() = 0;
     // One whose launches the device itself prefers to those of other lanes, if it can.

@@ -15,6 +15,7 @@
 #include <ctrl/host_task.h>
 #include <ctrl/kernel.h>
 #include <ctrl/library.h>
+#include <ctrl/priority.h>
 #include <ctrl/shape.h>
 #include <ctrl/tile.h>
 #include <ctrl/transfer.h>

@@ -24,6 +24,8 @@ class DeviceThread {
     // Whether an endless launch would have a lane, now or once it has stopped its own last run.
     [[nodiscard]] bool has_room_for(const backend::Kernel &endless) const;
 
+    bool first_come = false; // Ctrl_SetSchedule; the issue lock guards it
+
   private:
     static constexpr std::size_t transfer_lanes = 2;
 

@@ -51,6 +51,11 @@ class Job {
     [[nodiscard]] bool has_chunks(int share) const {
         return holds_chunks(shares_[share].range.load(std::memory_order_relaxed));
     }
+    [[nodiscard]] bool has_any_chunks() const {
+        return std::ranges::any_of(shares_, [](const Share &share) {
+            return holds_chunks(share.range.load(std::memory_order_relaxed));
+        });
+    }
 
   private:
     // The next chunk in the low half, and the end in the high half. Processors fetch lines in

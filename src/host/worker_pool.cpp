@@ -21,6 +21,7 @@ constexpr int polls_a_round = 16;
 constexpr Duration yield_after = 3us;
 constexpr int fair_chain = 32;
 constexpr int max_workers = 4096;
+constexpr int most_suspended = 16; // each may hold 100 KiB of the stack
 
 int worker_count(const Topology &topology) {
     const char *setting = std::getenv("CTRL_THREADS");
@@ -41,8 +42,10 @@ WorkerPool::WorkerPool(const Topology &topology, void (*run)(Node &))
     : topology_(topology), run_(run), workers_(worker_count(topology)) {
     while (jobs_.size() < max_jobs)
         jobs_.emplace_back(size());
-    for (int i = 0; i < size(); i++)
+    for (int i = 0; i < size(); i++) {
         workers_[i].index = i;
+        workers_[i].pool = this;
+    }
     for (Worker &worker : workers_)
         start_thread("ctrl-worker", [this, &worker] { serve(worker); });
 }
@@ -51,9 +54,44 @@ WorkerPool::WorkerPool(const Topology &topology, void (*run)(Node &))
 // to wake a worker.
 void WorkerPool::push(Node &node) {
     Guard guard(lock_);
+    if (ready_.empty() || node.priority() > top_priority_.load(std::memory_order_relaxed))
+        top_priority_.store(node.priority(), std::memory_order_relaxed);
     ready_.push(node);
     ready_count_++;
     wake_for_nodes(guard);
+}
+
+void WorkerPool::reconsider() {
+    const Guard guard(lock_);
+    unsorted_ = true;
+    top_priority_.store(Priorities::highest, std::memory_order_relaxed);
+}
+
+bool WorkerPool::ready_above(int priority) const {
+    return ready_count_.load(std::memory_order_relaxed) > 0 &&
+           top_priority_.load(std::memory_order_relaxed) > priority;
+}
+
+// Under the lock: the node whose turn it is, or the most urgent if that is `above` a priority.
+Node *WorkerPool::take_ready(std::optional<int> above) {
+    if (std::exchange(unsorted_, false))
+        ready_.sort();
+    ReadyList::Front front = ready_.best();
+    top_priority_.store(front.level.priority, std::memory_order_relaxed);
+    if (!front.node || (above && front.level.priority <= *above))
+        return nullptr;
+    if (ready_.levels() == 1) {
+        ageing_.restart();
+    } else if (!above && ageing_.due()) {
+        front = ready_.oldest();
+        ageing_.restart();
+    } else {
+        ageing_.pass();
+    }
+    ready_count_.store(ready_count_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
+    Node &node = ready_.pop(front);
+    top_priority_.store(ready_.best().level.priority, std::memory_order_relaxed);
+    return &node;
 }
 
 void WorkerPool::get_busy(Worker &self) {
@@ -130,17 +168,21 @@ void WorkerPool::serve(Worker &self) {
 bool WorkerPool::run_ready(Worker &self) {
     if (ready_count_.load(std::memory_order_relaxed) == 0)
         return false;
+    if (Priorities::in_use() && help_urgent(self, top_priority_.load(std::memory_order_relaxed))) {
+        self.idle.store(true, std::memory_order_relaxed);
+        return true;
+    }
     Guard guard(lock_);
-    if (ready_.empty())
+    Node *node = take_ready({});
+    if (!node)
         return false;
-    Node *node = &ready_.pop();
-    ready_count_.store(ready_count_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
     self.idle.store(false, std::memory_order_relaxed);
     wake_for_nodes(guard);
 
     for (unsigned length = 1; node; length++) {
         // Chains that are fed for ever must not keep other requests from their turn.
-        if (length % fair_chain == 0 && ready_count_.load(std::memory_order_relaxed) > 0) {
+        if ((length % fair_chain == 0 && ready_count_.load(std::memory_order_relaxed) > 0) ||
+            (Priorities::in_use() && length > 1 && ready_above(node->priority()))) {
             self.idle = true;
             push(*node);
             break;
@@ -157,6 +199,68 @@ bool WorkerPool::run_ready(Worker &self) {
     }
     self.idle.store(true, std::memory_order_relaxed);
     return true;
+}
+
+// The work that gave way stays on this stack, and goes on for one piece when it is due a turn.
+void WorkerPool::serve_urgent(Worker &self) {
+    // Work that is no request's is a device thread's, which all that device's lanes wait for.
+    if (!running_ || self.suspended == most_suspended)
+        return;
+    self.suspended++;
+    for (Ageing ageing; !ageing.due(); ageing.pass()) {
+        const int own = running_->priority();
+        const bool any_ready = ready_above(own);
+        if (help_urgent(self, any_ready ? std::max(own, top_priority_ - 1) : own))
+            continue;
+        if (!any_ready)
+            break;
+        Guard guard(lock_);
+        Node *node = take_ready(own);
+        guard.unlock();
+        if (!node)
+            continue;
+        const trace::Interruption interruption;
+        run_(*node);
+        // A library kernel may have let the thread go.
+        bind(self);
+        if (Node *next = node->end(this))
+            push(*next);
+    }
+    self.suspended--;
+}
+
+// Runs what is left of the most urgent job above a priority. False if there is none.
+bool WorkerPool::help_urgent(Worker &self, int above) {
+    std::optional<std::size_t> best;
+    for (std::size_t slot = 0; slot < max_jobs; slot++) {
+        if (notices_[slot].load(std::memory_order_acquire) % 2 == 0)
+            continue;
+        const Node *owner = owners_[slot];
+        if (const int priority = owner ? owner->priority() : 0;
+            priority > above && jobs_[slot].has_any_chunks()) {
+            best = slot;
+            above = priority;
+        }
+    }
+    if (!best)
+        return false;
+    get_busy(self);
+    const trace::Interruption interruption(self.suspended > 0);
+    const trace::Help share(*best);
+    const Running running(owners_[*best]);
+    jobs_[*best].run_all(self.index);
+    return true;
+}
+
+// A helper that has given way may hold the job's last chunk for long.
+void WorkerPool::wait_giving_way(Job &job) {
+    const auto finished = [&] {
+        give_way();
+        return job.finished();
+    };
+    while (Priorities::in_use() && current_ && !spin_until(finished, search_time))
+        std::this_thread::sleep_for(search_time);
+    job.wait(search_time);
 }
 
 // Runs the worker's share of a job that is new to it, and later whatever the others have left.
@@ -177,6 +281,7 @@ bool WorkerPool::help(Worker &self, std::size_t slot, Clock::time_point now) {
         wake_for_job(job, owner_share);
     bind(self);
     const trace::Help share(slot);
+    const Running running(owners_[slot].load(std::memory_order_relaxed));
     if (fresh) {
         job.run_share(self.index);
         const Clock::time_point end = Clock::now();
@@ -226,6 +331,7 @@ void WorkerPool::run_job(ChunkBody body, std::uint32_t chunks) {
         trace::spreading(slot);
     job->deal(body, chunks, width());
     owner_shares_[slot].store(share, std::memory_order_relaxed);
+    owners_[slot].store(running_, std::memory_order_relaxed);
     const std::uint32_t notice = ++notices_[slot];
     wake_for_job(*job, share);
 
@@ -239,7 +345,7 @@ void WorkerPool::run_job(ChunkBody body, std::uint32_t chunks) {
         cpu_relax(1);
     if (!job->finished())
         job->run_all(share);
-    job->wait(search_time);
+    wait_giving_way(*job);
 
     notices_[slot].store(notice + 1, std::memory_order_relaxed);
     if (const std::exception_ptr error = job->release())

@@ -61,6 +61,15 @@ struct alignas(cache_line) Request : Node {
     // Copies a task's argument block, and returns the copy.
     std::byte *hold_arguments(const void *block, std::size_t bytes);
 
+    void remember(std::span<Node *const> before) {
+        predecessors.clear();
+        // One that once had many must not keep their room for ever.
+        if (predecessors.capacity() > 64)
+            predecessors.shrink_to_fit();
+        for (Node *node : before)
+            predecessors.push_back(node);
+    }
+
     [[nodiscard]] backend::Launch launch() const {
         return {threads,  arguments_, {buffers.data(), buffers.size()},
                 distinct, false,      is_piece ? piece.block : std::nullopt};
@@ -133,6 +142,7 @@ struct alignas(cache_line) Request : Node {
     bool idle = false; // a launch of no threads and no reductions
     bool is_piece = false;
     Pace *pace = nullptr;
+    bool ran_ahead = false; // an earlier launch has done its work; false again before it ends
     const Routine *routine = nullptr;
     Ctrl_Thread threads{};
 
@@ -151,7 +161,9 @@ struct alignas(cache_line) Request : Node {
     CtrlSite site{};
     FailureLog *log = nullptr;
     bool awaited = false; // a later request of its queue waits for it; the issue lock guards this
-    Clock::time_point expected_end; // by a group that placed it; likewise
+    Clock::time_point expected_end;                         // by a group that placed it; likewise
+    boost::container::small_vector<Node *, 3> predecessors; // as they were when it was linked
+    std::exception_ptr early_error;                         // of work that ran ahead
     const CtrlPrototype *prototype = nullptr;
     boost::container::small_vector<Image *, 6> images; // for each parameter; null for a value
     boost::container::small_vector<backend::Buffer *, 6> buffers;

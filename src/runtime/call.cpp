@@ -1,6 +1,8 @@
 #include "runtime/call.hpp"
 
 #include "queue/waiter.hpp"
+#include "scheduling/inheritance.hpp"
+#include "scheduling/priorities.hpp"
 #include "trace/hooks.hpp"
 
 namespace ctrl {
@@ -149,6 +151,7 @@ void Call::touch(const Operand &operand) {
 
 Request &Call::begin(Request::Kind kind) {
     Request &request = controller.queue.add(kind, site);
+    request.set_priority(Priorities::of_call(controller.priority));
     runtime.found.restart(&request);
     return request;
 }
@@ -156,6 +159,9 @@ Request &Call::begin(Request::Kind kind) {
 Request &Call::begin_own(Request::Kind kind) {
     runtime.own.queue.sweep_if_due();
     Request &request = runtime.own.queue.add(kind, site);
+    // A join is only as urgent as what waits for it.
+    request.set_priority(Priorities::in_use() && kind == Request::Kind::join ? Priorities::lowest
+                                                                             : 0);
     runtime.found.restart(&request);
     return request;
 }
@@ -171,6 +177,9 @@ bool Call::link(Request &request, Executor &executor) {
     for (Node *node : predecessors)
         if (auto &before = static_cast<Request &>(*node); before.log == request.log)
             before.awaited = true;
+    request.remember(predecessors);
+    if (Priorities::in_use() && request.kind != Request::Kind::release)
+        pass_priority_back(request);
     if (trace::on())
         trace::issued(request, runtime.found);
     return request.link_after(predecessors, executor);

@@ -28,6 +28,7 @@ struct CtrlController {
     ctrl::Group *const group; // null for one device
     bool synchronous;
     const bool hosted = ctrl::error_mode() == CTRL_ERRORS_HOSTED;
+    int priority = 0;
     std::atomic<bool> destroyed{false};
     ctrl::Queue queue;
     boost::container::flat_map<int, ctrl::HostLane *> lanes;

@@ -44,6 +44,7 @@ void run_request(Request &request) {
 
 void run_on_host(Request &request) {
     const trace::Run run(request);
+    const WorkerPool::Running running(&request);
     if (const Node *next = request.a_successor())
         prefetch(next, Request::executed_bytes);
     try {

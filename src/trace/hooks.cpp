@@ -13,15 +13,20 @@ namespace {
 // A reader of a pipe that has stopped must not keep a failed program alive.
 constexpr Duration fatal_patience = std::chrono::seconds(10);
 
-thread_local Track this_track = 0;
+// A thread has a track for each depth of interruption.
+thread_local std::array<Track, 32> these_tracks{};
+thread_local std::size_t this_depth = 0;
 thread_local std::uint64_t this_request = 0;
 
 Track add_thread_track() {
     std::array<char, 16> name{};
     pthread_getname_np(pthread_self(), name.data(), name.size());
     const std::string_view thread = name.data();
-    if (thread == "ctrl-worker")
-        return recorder->add_track("cpu", fmt::format("worker {}", recorder->workers++), 1);
+    if (thread == "ctrl-worker") {
+        thread_local const unsigned number = recorder->workers++;
+        return recorder->add_track(
+            "cpu", fmt::format("worker {}{}", number, this_depth ? ", overtaking" : ""), 1);
+    }
     if (thread == "ctrl-host")
         return recorder->add_track("cpu", fmt::format("host tasks {}", recorder->host_lanes++), 0);
     if (gettid() == getpid())
@@ -32,9 +37,10 @@ Track add_thread_track() {
 // Posts an event of the calling thread that ends now.
 void post_here(Event event) {
     event.end = std::max(recorder->now(), event.begin + shortest_slice);
-    if (!this_track)
-        this_track = add_thread_track();
-    event.track = this_track;
+    Track &track = these_tracks.at(this_depth);
+    if (!track)
+        track = add_thread_track();
+    event.track = track;
     recorder->post(event);
 }
 
@@ -98,6 +104,16 @@ void HelpWork::begin(std::size_t job) {
 
 void HelpWork::end() const {
     post_here({.type = Event::Type::help, .serial = serial, .begin = began});
+}
+
+void InterruptionWork::begin(bool interrupts) {
+    depth = std::exchange(this_depth, this_depth + interrupts);
+    request = this_request;
+}
+
+void InterruptionWork::end() const {
+    this_depth = depth;
+    this_request = request;
 }
 
 void StallWork::begin(Category kind, const char *what, CtrlSite where) {

@@ -60,6 +60,14 @@ struct HelpWork {
     std::uint64_t serial;
 };
 
+// The calling thread leaves a slice unfinished for more urgent work, which gets a track of its own.
+struct InterruptionWork {
+    void begin(bool interrupts = true);
+    void end() const;
+    std::size_t depth;
+    std::uint64_t request;
+};
+
 struct StallWork {
     void begin(Category kind, const char *what, CtrlSite where);
     // A wait for `found`, which leaves no slice if all of that has ended.
@@ -72,8 +80,9 @@ struct StallWork {
     std::vector<std::uint64_t> after;
 };
 
-using Run = Scope<RunWork>;     // must end before the request does
-using Help = Scope<HelpWork>;   // a worker's part in a job
+using Run = Scope<RunWork>;   // must end before the request does
+using Help = Scope<HelpWork>; // a worker's part in a job
+using Interruption = Scope<InterruptionWork>;
 using Stall = Scope<StallWork>; // on a user's thread
 
 } // namespace ctrl::trace

@@ -1,0 +1,44 @@
+// The functions of <ctrl/priority.h>.
+#include "api/boundary.hpp"
+#include "scheduling/priorities.hpp"
+
+#include <ctrl/priority.h>
+
+using namespace ctrl;
+
+CtrlStatus ctrl_set_priority(CtrlSite site, PCtrl ctrl, int priority) {
+    return guarded(site, "Ctrl_SetPriority", [&](Runtime &runtime) {
+        const std::lock_guard lock(runtime.issue_lock);
+        checked(ctrl).priority = priority;
+        Priorities::begin_use();
+    });
+}
+
+void ctrl_priority_begin(int priority) {
+    Priorities::begin_use();
+    Priorities::of_thread = priority;
+}
+
+CtrlStatus ctrl_priority_end(CtrlStatus status) {
+    Priorities::of_thread.reset();
+    return status;
+}
+
+CtrlStatus ctrl_set_schedule(CtrlSite site, PCtrl ctrl, CtrlSchedule schedule) {
+    return guarded(site, "Ctrl_SetSchedule", [&](Runtime &runtime) {
+        if (schedule != CTRL_SCHEDULE_AFFINITY && schedule != CTRL_SCHEDULE_FIRST_COME)
+            raise(CTRL_ERROR_INVALID,
+                  "the schedule is {}: give CTRL_SCHEDULE_AFFINITY or CTRL_SCHEDULE_FIRST_COME",
+                  static_cast<int>(schedule));
+        const std::lock_guard lock(runtime.issue_lock);
+        if (DeviceThread *thread = checked(ctrl).device.thread())
+            thread->first_come = schedule == CTRL_SCHEDULE_FIRST_COME;
+    });
+}
+
+uint64_t ctrl_reloads(CtrlSite site, PCtrl ctrl) {
+    std::uint64_t reloads = 0;
+    guarded(site, "Ctrl_Reloads",
+            [&](Runtime &) { reloads = checked(ctrl).device.driver().reloads(); });
+    return reloads;
+}
