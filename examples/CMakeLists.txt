@@ -4,6 +4,11 @@ foreach(name blend cholesky conjugate_gradient library_kernel pipeline reduction
   target_link_libraries(ctrl-example-${name} PRIVATE ctrl::ctrl)
 endforeach()
 
+add_executable(ctrl-example-modern modern.cpp)
+set_target_properties(ctrl-example-modern PROPERTIES CXX_STANDARD 17)
+target_link_libraries(ctrl-example-modern PRIVATE ctrl::ctrl)
+
+add_subdirectory(descriptions)
 if(TARGET ctrl-fpga)
   add_subdirectory(fpga)
 endif()

@@ -1,6 +1,6 @@
 # What the OpenCL and FPGA plugins share.
 add_library(ctrl-opencl-common STATIC address_spaces.cpp api.cpp c_library.cpp c_syntax.cpp context.cpp
-            discovery.cpp memory.cpp program.cpp queue_lane.cpp translation.cpp)
+            discovery.cpp memory.cpp native_kernel.cpp program.cpp queue_lane.cpp translation.cpp)
 target_link_libraries(ctrl-opencl-common PUBLIC ctrl-backend-common OpenCL::OpenCL)
 target_compile_definitions(ctrl-opencl-common PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=120)

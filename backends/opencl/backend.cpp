@@ -32,7 +32,8 @@ class Backend final : public backend::Backend {
         std::vector<backend::DeviceInfo> devices;
         for (FoundDevice &found : found_) {
             backend::DeviceInfo &info = found.info;
-            info.kinds = {CTRL_KIND_OPENCLGPU, CTRL_KIND_GPU, CTRL_KIND_GENERIC};
+            info.kinds = {CTRL_KIND_OPENCLGPU, CTRL_KIND_GPU, CTRL_KIND_GENERIC,
+                          CTRL_KIND_NATIVE_SOURCE};
             info.shares_host_memory &= setting_ != "copy";
             // A mirrored buffer may be used by only one queue at a time.
             info.compute_lanes = info.shares_host_memory ? 1 : 2;

@@ -2,6 +2,7 @@
 
 #include "opencl/host_memory.hpp"
 #include "opencl/kernel.hpp"
+#include "opencl/native_kernel.hpp"
 
 namespace ctrl::opencl {
 namespace {
@@ -13,12 +14,10 @@ class Lane final : public QueueLane {
           mirrored_(memory == Memory::host_mirrored), sleeps_(memory == Memory::host_in_place) {}
 
     void launch(backend::Kernel &prepared, const backend::Launch &launch) override {
-        auto &kernel = static_cast<Kernel &>(prepared);
-        if (mirrored_)
-            reconcile(*this, kernel.parameters(), launch, Towards::device);
-        kernel.launch(launch, *this, scratch_);
-        if (mirrored_)
-            reconcile(*this, kernel.parameters(), launch, Towards::host);
+        if (typeid(prepared) == typeid(NativeKernel))
+            run(static_cast<NativeKernel &>(prepared), launch);
+        else
+            run(static_cast<Kernel &>(prepared), launch, scratch_);
     }
 
     // Polling would take a core from a CPU's own kernels, and such a device has no other lane in
@@ -34,6 +33,15 @@ class Lane final : public QueueLane {
     }
 
   private:
+    template <class Prepared, class... More>
+    void run(Prepared &kernel, const backend::Launch &launch, More &...more) {
+        if (mirrored_)
+            reconcile(*this, kernel.parameters(), launch, Towards::device);
+        kernel.launch(launch, *this, more...);
+        if (mirrored_)
+            reconcile(*this, kernel.parameters(), launch, Towards::host);
+    }
+
     Scratch scratch_;
     bool mirrored_, sleeps_;
     int polls_ = 0; // of the oldest fence
@@ -71,6 +79,8 @@ std::unique_ptr<backend::Buffer> Device::allocate_staging(std::size_t bytes) {
 
 std::unique_ptr<backend::Kernel> Device::prepare(const CtrlPrototype &prototype,
                                                  const CtrlImplementation &implementation) {
+    if (implementation.kind == CTRL_KIND_NATIVE_SOURCE)
+        return std::make_unique<NativeKernel>(context_, prototype, implementation);
     return std::make_unique<Kernel>(context_, prototype, implementation,
                                     memory_ != Memory::host_mirrored);
 }

@@ -27,8 +27,8 @@ typedef struct CtrlArray {
 enum {
     /* Errors count its elements from 1. */
     CTRL_ARRAY_ONE_BASED = 1,
-    /* The least int32_t stands for a missing value, as in R. It converts to NaN and to no integer,
-     * and no value converts to it. */
+    /* The least int32_t or int64_t stands for a missing value, as in R. It converts to NaN and to
+     * no integer, and no value converts to it. */
     CTRL_ARRAY_HAS_NA = 2,
     /* For ctrl_array alone: the first index is the fastest. */
     CTRL_ARRAY_COLUMN_MAJOR = 4,

@@ -98,6 +98,9 @@ CTRL_API bool ctrl_await_tiles(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles,
 /* For ctrl_sync and ctrl_destroy. */
 CTRL_API bool ctrl_await_sync(CtrlSite site, PCtrl ctrl, double seconds);
 
+/* What hit() does when a tile's guard is closed, but with errors as the mode says. */
+CTRL_API CtrlStatus ctrl_try_take(CtrlSite site, CtrlTile tile, bool read_only);
+
 /* A site whose text lasts as long as the process, as a request's must. Equal names share a copy.
  * A binding that has no place to name passes a site whose file is NULL. */
 CTRL_API CtrlSite ctrl_lasting_site(const char *file, int line);

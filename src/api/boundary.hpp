@@ -5,11 +5,17 @@
 
 namespace ctrl {
 
-// For the exception being handled: "file:line: call of 'subject': cause".
-[[gnu::cold]] inline Error error_of_call(CtrlSite site, const char *call, const char *subject) {
-    std::string context = site.file ? fmt::format("{}: {}", to_string(site), call) : call;
+// For the exception being handled: "file:line: call of 'subject': cause". The users of an
+// interpreter never wrote a call by its name in C.
+[[gnu::cold]] inline Error error_of_call(CtrlSite site, std::string_view call,
+                                         const char *subject) {
+    if (error_mode() == CTRL_ERRORS_HOSTED && (call.starts_with("hit") || call.find("trl_") == 1))
+        call = {};
+    std::string context(call);
     if (subject)
-        context += fmt::format(" of '{}'", subject);
+        context += fmt::format("{}'{}'", call.empty() ? "" : " of ", subject);
+    if (site.file)
+        context = to_string(site) + (context.empty() ? "" : ": ") + context;
     return current_error(context, CTRL_ERROR_DEVICE);
 }
 

@@ -32,7 +32,7 @@ bool await(CtrlSite site, PCtrl ctrl, double seconds, Await &&body) {
     constexpr double longest = 1e6;
     const std::chrono::duration<double> limit(seconds > 0 ? std::min(seconds, longest) : 0);
     bool ready = true;
-    guarded(site, "a wait", [&](Runtime &runtime) {
+    guarded(site, "ctrl_await", [&](Runtime &runtime) {
         Call call(runtime, ctrl ? checked(ctrl) : runtime.own, site);
         ready = body(call, std::chrono::duration_cast<Duration>(limit));
     });
@@ -74,7 +74,7 @@ const CtrlPrototype *ctrl_define_native(CtrlSite site, const char *signature,
 
 CtrlStatus ctrl_prepare(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype) {
     return guarded(
-        site, "the compilation",
+        site, "ctrl_prepare",
         [&](Runtime &) { checked(ctrl).device.routine_for(*required(prototype, "the kernel")); },
         prototype ? prototype->name : nullptr);
 }
@@ -112,6 +112,10 @@ CtrlStatus ctrl_host_closure(CtrlSite site, PCtrl ctrl, int lane, const CtrlClos
     if (status != CTRL_OK)
         held->release();
     return status;
+}
+
+CtrlStatus ctrl_try_take(CtrlSite site, CtrlTile tile, bool read_only) {
+    return guarded(site, "an element", [&](Runtime &) { take(site, tile, !read_only); });
 }
 
 bool ctrl_await_tiles(CtrlSite site, PCtrl ctrl, const CtrlTile *tiles, int count, bool write,

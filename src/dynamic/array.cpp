@@ -4,6 +4,9 @@
 
 #include "runtime/runtime.hpp"
 
+#include <sys/mman.h>
+
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -37,7 +40,6 @@ constexpr std::int64_t run_length = 256;
 // line is used whole before it is lost.
 constexpr std::int64_t band_rows = 64;
 constexpr std::int64_t part_elements = 1 << 16;
-constexpr std::int32_t missing = std::numeric_limits<std::int32_t>::min();
 
 // Returns visit(T{}) for an arithmetic type.
 template <class Visit>
@@ -113,7 +115,7 @@ template <class T, class Each>
 class Conversion {
   public:
     Conversion(const CtrlArray &to, const CtrlArray &from)
-        : to_(to), from_(from), from_has_na_(has_na(from)), to_has_na_(has_na(to)),
+        : to_(to), from_(from), from_has_na_(has_integer_na(from)), to_has_na_(has_integer_na(to)),
           verbatim_(same_type(*to.type, *from.type) && from_has_na_ == to_has_na_) {
         pair_axes();
     }
@@ -143,9 +145,9 @@ class Conversion {
         std::int64_t rank_step = 0; // in the row-major order of the elements
     };
 
-    static bool has_na(const CtrlArray &array) {
-        return array.flags & CTRL_ARRAY_HAS_NA && array.type->type_class == CTRL_CLASS_SIGNED &&
-               array.type->size == sizeof missing;
+    template <class Wide>
+    static Wide missing_in(const CtrlArray &array) {
+        return static_cast<Wide>(array.type->size == sizeof(std::int32_t) ? INT32_MIN : INT64_MIN);
     }
 
     // Innermost first. Then the target's fastest axis is brought first, and the source's second.
@@ -237,11 +239,11 @@ class Conversion {
             const std::int64_t length = std::min(run_length, count - at);
             const Run part{to.data + at * to.step, to.step};
             widen(values.data(), {from.data + at * from.step, from.step}, length);
-            if (store(part, values.data(), length))
+            if (place(part, values.data(), length))
                 continue;
             for (std::int64_t i = 0; i < length; i++)
-                if (!store(part, &values[i], 1))
-                    refuse(rank + (at + i) * axes_[0].rank_step, fmt::format("{}", values[i]));
+                if (!place(part, &values[i], 1))
+                    refuse(rank + (at + i) * axes_[0].rank_step, text_of(values[i]));
         }
     }
 
@@ -253,14 +255,37 @@ class Conversion {
             });
             return true;
         };
-        if constexpr (std::is_floating_point_v<Wide>) {
+        if constexpr (std::is_floating_point_v<Wide>)
             with_type(*from_.type, read);
-            if (from_has_na_)
-                std::replace(values, values + count, Wide{missing},
-                             std::numeric_limits<Wide>::quiet_NaN());
-        } else {
+        else
             read(Wide{});
-        }
+    }
+
+    // Stores the values, of which some may be NA. False if one is lost.
+    template <class Wide>
+    bool place(Run to, const Wide *values, std::int64_t count) const {
+        if (!from_has_na_ || std::count(values, values + count, missing_in<Wide>(from_)) == 0)
+            return store(to, values, count);
+        const double nan = std::numeric_limits<double>::quiet_NaN();
+        for (std::int64_t i = 0; i < count; i++, to.data += to.step)
+            if (!(values[i] == missing_in<Wide>(from_) ? store(to, &nan, 1)
+                                                       : store(to, &values[i], 1)))
+                return false;
+        return true;
+    }
+
+    // R's NA among doubles is a NaN whose low word is 1954.
+    template <class Wide>
+    [[nodiscard]] std::string text_of(Wide value) const {
+        const bool nan = std::isnan(value);
+        if (from_has_na_
+                ? value == missing_in<Wide>(from_)
+                : nan && from_.flags & CTRL_ARRAY_HAS_NA &&
+                      static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(value)) == 1954)
+            return "NA";
+        return nan                 ? "NaN"
+               : std::isinf(value) ? value > 0 ? "Inf" : "-Inf"
+                                   : fmt::format("{}", value);
     }
 
     template <class Wide>
@@ -277,26 +302,26 @@ class Conversion {
             if constexpr (std::is_same_v<To, float> && std::is_same_v<Wide, double>)
                 for (std::int64_t i = 0; exact && i < count; i++)
                     lost |= std::islessgreater(static_cast<float>(values[i]), values[i]) ? 1 : 0;
-            if constexpr (std::is_same_v<To, std::int32_t> && std::is_signed_v<Wide>)
-                if (to_has_na_ && std::count(values, values + count, missing) > 0)
+            if constexpr (std::is_integral_v<To> && std::is_signed_v<Wide>)
+                if (to_has_na_ && std::count(values, values + count, missing_in<Wide>(to_)) > 0)
                     return false;
             return lost == 0;
         });
     }
 
     // The element is named as the caller sees it, which may be in the target.
-    [[noreturn]] void refuse(std::int64_t rank, std::string value) const {
+    [[noreturn]] void refuse(std::int64_t rank, const std::string &value) const {
         const CtrlArray &seen = to_.flags & CTRL_ARRAY_ONE_BASED ? to_ : from_;
         std::string indices;
         for (int d = seen.rank - 1; d >= 0; rank /= seen.shape[d--])
             indices =
                 fmt::format("{}{}{}", d > 0 ? ", " : "",
                             rank % seen.shape[d] + (seen.flags & CTRL_ARRAY_ONE_BASED), indices);
-        if (from_has_na_ && value == "nan")
-            value = "NA";
         raise(CTRL_ERROR_INVALID, "{} is {}, which {} cannot hold{}",
               element_count(seen) == 1 ? "it" : "element [" + indices + "]", value, to_.type->name,
-              to_has_na_ && value == std::to_string(missing) ? ", since it would read as NA" : "");
+              to_has_na_ && value == std::to_string(missing_in<std::int64_t>(to_))
+                  ? ", since it would read as NA"
+                  : "");
     }
 
     const CtrlArray &to_, &from_;
@@ -347,6 +372,21 @@ std::int64_t element_count(const CtrlArray &array) {
     return count;
 }
 
+void prefer_huge_pages(const CtrlArray &array) {
+    constexpr std::uintptr_t huge_page = 2 << 20;
+    const std::uintptr_t bytes = element_count(array) * array.type->size;
+    if (bytes < 2 * huge_page)
+        return;
+    std::uintptr_t reach = array.type->size;
+    for (int d = 0; d < array.rank; d++)
+        reach += (array.shape[d] - 1) * array.stride[d];
+    const auto begin = reinterpret_cast<std::uintptr_t>(array.data);
+    const std::uintptr_t first = begin + -begin % huge_page;
+    if (reach == bytes)
+        madvise(reinterpret_cast<void *>(first), (begin + bytes - first) / huge_page * huge_page,
+                MADV_HUGEPAGE);
+}
+
 std::string shape_text(const CtrlArray &array) {
     std::string text;
     for (const std::int64_t extent : std::span(array.shape, array.rank))
@@ -368,6 +408,7 @@ void convert(const CtrlArray &to, const CtrlArray &from) {
     if (!same_type(*to.type, *from.type) && !(is_arithmetic(*to.type) && is_arithmetic(*from.type)))
         raise(CTRL_ERROR_INVALID, "{}, of {} bytes, cannot be converted to {}, of {}",
               from.type->name, from.type->size, to.type->name, to.type->size);
+    prefer_huge_pages(to);
     if (element_count(to) > 0)
         Conversion(to, from).run();
 }

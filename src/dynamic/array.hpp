@@ -20,6 +20,15 @@ void check(const CtrlArray &array);
 
 std::int64_t element_count(const CtrlArray &array);
 
+// Whether its least value stands for a missing one.
+inline bool has_integer_na(const CtrlArray &array) {
+    return array.flags & CTRL_ARRAY_HAS_NA && array.type->type_class == CTRL_CLASS_SIGNED &&
+           array.type->size >= sizeof(std::int32_t);
+}
+
+// For an array that is about to be written whole: fresh memory would fault at every small page.
+void prefer_huge_pages(const CtrlArray &array);
+
 // "16 x 16"
 std::string shape_text(const CtrlArray &array);
 

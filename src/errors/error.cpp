@@ -33,7 +33,7 @@ constexpr auto flush_patience = std::chrono::seconds(2);
 
 Error current_error(std::string_view context, CtrlStatus if_foreign) {
     const auto make = [&](CtrlStatus status, std::string_view cause) {
-        return Error(status, fmt::format("{}: {}", context, cause));
+        return Error(status, fmt::format("{}{}{}", context, context.empty() ? "" : ": ", cause));
     };
     try {
         throw;

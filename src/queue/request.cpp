@@ -85,9 +85,9 @@ void Request::drop(const FailurePtr &failure) {
 
 FailurePtr Request::fail() {
     const bool users_code = kind == Kind::task && routine->implementation.run;
-    auto failure = std::make_shared<Failure>(
-        current_error(fmt::format("{}, issued at {}, failed", describe(), to_string(site)),
-                      users_code ? CTRL_ERROR_TASK : CTRL_ERROR_DEVICE));
+    auto failure = std::make_shared<Failure>(current_error(
+        describe() + (site.file ? ", issued at " + to_string(site) + ", failed" : " failed"),
+        users_code ? CTRL_ERROR_TASK : CTRL_ERROR_DEVICE));
     drop(failure);
     return failure;
 }

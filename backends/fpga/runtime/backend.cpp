@@ -62,7 +62,8 @@ class Backend final : public backend::Backend {
         found_ = opencl::find_devices(opencl::Wanted::fpga);
         for (opencl::FoundDevice &found : found_) {
             backend::DeviceInfo &info = found.info;
-            info.kinds = {CTRL_KIND_FPGA, CTRL_KIND_GENERIC};
+            info.kinds = {CTRL_KIND_FPGA, CTRL_KIND_GENERIC, CTRL_KIND_NATIVE_BINARY,
+                          CTRL_KIND_NATIVE_SOURCE};
             info.compute_lanes = 4;
             // The emulator claims all of the host's memory, but gives a buffer less.
             if (found.family == opencl::Family::intel_fpga_emulator)

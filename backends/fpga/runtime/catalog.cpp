@@ -5,6 +5,7 @@
 #include "fpga/compiler/host_cpu.hpp"
 #include "fpga/format/error.hpp"
 #include "fpga/runtime/trace.hpp"
+#include "opencl/native_kernel.hpp"
 #include "opencl/program.hpp"
 
 #include <algorithm>
@@ -87,6 +88,13 @@ Program &Catalog::program_for(const std::string &key, const std::string &name,
     return programs_.try_emplace(key, context_, name, binary).first->second;
 }
 
+// A file that has been rebuilt meanwhile is another program.
+Program &Catalog::program_of(const fs::path &file, const Binary &binary) {
+    return program_for(
+        fmt::format("{} {}", file.string(), fs::last_write_time(file).time_since_epoch().count()),
+        file.filename(), binary);
+}
+
 void Catalog::examine(const File &file, const CtrlPrototype &prototype, bool generic_only,
                       Found &found) {
     const std::string file_name = file.path.filename();
@@ -128,10 +136,7 @@ void Catalog::examine(const File &file, const CtrlPrototype &prototype, bool gen
         return pass_over(error);
     }
 
-    // A file that has been rebuilt meanwhile is another program.
-    const std::string key = fmt::format("{} {}", file.path.string(),
-                                        fs::last_write_time(file.path).time_since_epoch().count());
-    Program &program = program_for(key, file_name, *binary);
+    Program &program = program_of(file.path, *binary);
     if (record)
         check_prototype(*record, prototype);
     found.variants.push_back(
@@ -156,6 +161,53 @@ Catalog::Found Catalog::find(const CtrlPrototype &prototype, bool generic_only) 
                                              "CTRL_FPGA_FLAVOUR can choose",
                                              file.path.string());
     return found;
+}
+
+Catalog::Found Catalog::find_named(const CtrlPrototype &prototype) {
+    const auto in = [&](Program &program, const Pipeline &named) {
+        const KernelRecord *record = find_record(program.binary, prototype.name);
+        const ImageKernel *native = program.binary.image.find(prototype.name);
+        if (record)
+            check_prototype(*record, prototype);
+        else if (!native)
+            fail(CTRL_ERROR_NO_KERNEL,
+                 "it holds no kernel of that name: `ctrl inspect` lists its kernels");
+        return Found{
+            {{&program, record ? *record : native_record(*native, named, prototype), !record}}, {}};
+    };
+    const CtrlImplementation *source = nullptr;
+    std::string passed_over;
+    bool absent = false;
+    for (const CtrlImplementation *one :
+         std::span(prototype.implementations, prototype.implementation_count)) {
+        const fs::path file = one->site.file;
+        if (one->kind == CTRL_KIND_NATIVE_SOURCE) {
+            source = one;
+        } else if (!fs::exists(file)) {
+            passed_over += fmt::format("\n  {}: there is no such file", file.string());
+            absent |= file.extension() == ".aocx";
+        } else {
+            const Binary binary = within(file.string(), [&] { return Binary::open(file); });
+            try {
+                check_board(binary.image, board_);
+            } catch (const Error &error) {
+                passed_over += fmt::format("\n  {}: {}", file.string(), error.what());
+                continue;
+            }
+            const std::optional<BinaryName> name = parse_name(file.filename().native());
+            return within(file.string(), [&] {
+                return in(program_of(file, binary), name ? name->pipeline : Pipeline{});
+            });
+        }
+    }
+    if (!source || absent || !builds())
+        fail(CTRL_ERROR_NO_KERNEL,
+             "none of its files is a binary for this device: build one with `ctrl fpga build "
+             "--native`{}",
+             passed_over);
+    const std::string bytes =
+        opencl::binary_of(opencl::compile_native(context_, prototype, *source));
+    return in(program_for(digest(bytes), source->site.file, Binary::hold(bytes)), {});
 }
 
 bool Catalog::holds(const std::string &kernel) const {

@@ -21,6 +21,10 @@ class Catalog {
     // prototype.
     Found find(const CtrlPrototype &prototype, bool generic_only);
 
+    // The same for a prototype that names its own files: the first that suits the board. Intel's
+    // emulator may compile its source instead. Throws if there is none.
+    Found find_named(const CtrlPrototype &prototype);
+
     // Whether any file, of any flavour, holds a kernel of this name.
     [[nodiscard]] bool holds(const std::string &kernel) const;
 
@@ -42,6 +46,7 @@ class Catalog {
 
     [[nodiscard]] std::vector<File> list() const;
     void examine(const File &file, const CtrlPrototype &prototype, bool generic_only, Found &found);
+    Program &program_of(const std::filesystem::path &file, const Binary &binary);
     Program &program_for(const std::string &key, const std::string &name, const Binary &binary);
 
     const opencl::Context &context_;

@@ -11,7 +11,8 @@ namespace ctrl::fpga {
 namespace {
 
 const CtrlImplementation &implementation_of(const CtrlPrototype &prototype) {
-    for (const CtrlKind kind : {CTRL_KIND_FPGA, CTRL_KIND_GENERIC})
+    for (const CtrlKind kind :
+         {CTRL_KIND_FPGA, CTRL_KIND_GENERIC, CTRL_KIND_NATIVE_BINARY, CTRL_KIND_NATIVE_SOURCE})
         for (const CtrlImplementation *one :
              std::span(prototype.implementations, prototype.implementation_count))
             if (one->kind == kind)
@@ -59,7 +60,9 @@ void Kernel::add(const backend::Member &member) {
     const CtrlPrototype &prototype = *member.prototype;
     const CtrlImplementation &implementation = implementation_of(prototype);
     const bool generic = implementation.kind == CTRL_KIND_GENERIC;
-    const Catalog::Found found = catalog_.find(prototype, generic);
+    const Catalog::Found found = implementation.kind >= CTRL_KIND_NATIVE_SOURCE
+                                     ? catalog_.find_named(prototype)
+                                     : catalog_.find(prototype, generic);
     Part part{member, &implementation, {found.variants.begin(), found.variants.end()}};
     if (part.variants.empty()) {
         if (!generic || !catalog_.builds() || found.other_board)
