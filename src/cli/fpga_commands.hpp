@@ -14,8 +14,19 @@ inline void add_inspect(CLI::App &app) {
         "inspect", "List the board, kernels, arguments and compute units of an FPGA binary");
     const CLI::Option *file =
         command->add_option("FILE")->description("An aocx or xclbin")->required();
-    const CLI::Option *json = command->add_flag("--json")->description("Print a JSON object");
-    command->callback([file, json] { inspect(file->as<std::string>(), json->as<bool>()); });
+    CLI::Option *json = command->add_flag("--json")->description("Print a JSON object");
+    CLI::Option *describe = command->add_flag("--describe")
+                                ->description("Draft a description, for a file beside the binary")
+                                ->excludes(json);
+    const auto kernel = std::make_shared<std::string>();
+    command->add_option("--kernel", *kernel, "The kernel to describe, if there are several")
+        ->needs(describe);
+    command->callback([=] {
+        if (describe->as<bool>())
+            draft_description(file->as<std::string>(), *kernel);
+        else
+            inspect(file->as<std::string>(), json->as<bool>());
+    });
 }
 
 inline void add_fpga(CLI::App &app) {

@@ -4,7 +4,11 @@
 #include "fpga/format/error.hpp"
 #include "fpga/format/signature.hpp"
 
+#include <ctrl/array.h>
+
 #include <nlohmann/json.hpp>
+
+#include <sstream>
 
 namespace ctrl::cli {
 namespace {
@@ -131,7 +135,96 @@ void print_kernel(const Json &kernel) {
         fmt::print("    {}\n", argument.get<std::string>());
 }
 
+// The arithmetic type within "__global const unsigned int *", or null.
+Json class_of(std::string type) {
+    std::ranges::replace(type, '*', ' ');
+    std::istringstream words(type);
+    std::string name;
+    for (std::string word; words >> word;)
+        if (!word.starts_with("__") && word != "const" && word != "global" && word != "restrict" &&
+            word != "volatile")
+            name += (name.empty() ? "" : " ") + word;
+    return ctrl_type_named(name.c_str()) ? Json(name) : Json();
+}
+
+void add_port(Json &draft, const char *list, int position, const std::string &name, bool array,
+              const std::string &type) {
+    Json port{{"name", name.empty() ? fmt::format("arg{}", position) : name},
+              {"type", array ? "array" : "scalar"},
+              {"class", class_of(type)}};
+    if (array)
+        port["length"] = nullptr;
+    port["position"] = position;
+    draft[list].push_back(port);
+}
+
+// Not every file says which pointers are const, so the last that may be written is the output.
+void add_ports(Json &draft, const ImageKernel &kernel) {
+    int output = -1, position = 0;
+    for (int i = 0; i < std::ssize(kernel.arguments); i++) {
+        const ImageArgument &argument = kernel.arguments[i];
+        if (argument.kind == ImageArgument::Kind::local)
+            refuse("its argument at position {} is a local pointer, which cannot be described", i);
+        if (argument.kind == ImageArgument::Kind::global &&
+            argument.type.find("const") == std::string::npos)
+            output = i;
+    }
+    for (const auto &[kind, size, name, type] : kernel.arguments) {
+        add_port(draft, position == output ? "outputs" : "inputs", position, name,
+                 kind == ImageArgument::Kind::global, type);
+        position++;
+    }
+}
+
+void add_ports(Json &draft, const KernelRecord &record) {
+    for (int i = 0; i < std::ssize(record.parameters); i++) {
+        const ParameterRecord &parameter = record.parameters[i];
+        const CtrlRole role = parameter.role.value_or(CTRL_ROLE_IO);
+        if (role >= CTRL_ROLE_REDUCE_SUM)
+            refuse("its parameter '{}' is a reduction, which cannot be described", parameter.name);
+        if (role != CTRL_ROLE_OUT)
+            add_port(draft, "inputs", i, parameter.name, parameter.tile, parameter.type);
+        if (role == CTRL_ROLE_OUT || role == CTRL_ROLE_IO)
+            add_port(draft, "outputs", i, parameter.name, true, parameter.type);
+    }
+}
+
+Json draft(const std::filesystem::path &file, const std::string &wanted) {
+    const Json report = describe(file);
+    Json names = Json::array();
+    for (const Json &kernel : report["kernels"])
+        names.push_back(kernel["name"]);
+    if (wanted.empty() ? names.size() != 1
+                       : std::find(names.begin(), names.end(), wanted) == names.end())
+        refuse("choose one of its kernels with --kernel: it has {}",
+               names.empty() ? "none" : listed(names));
+    const std::string name = wanted.empty() ? names[0].get<std::string>() : wanted;
+
+    const Binary binary = Binary::open(file);
+    Json result{{"version", 1}, {"kernel_name", name}};
+    if (!binary.image.board.empty())
+        result["board"] = Json::array({binary.image.board});
+    result[report["format"].get<std::string>()] = Json::array({file.filename().string()});
+    const auto finish = [&](const auto &kernel) {
+        if (!kernel.pipeline.task)
+            result["threads"] = nullptr;
+        result["inputs"] = Json::array();
+        result["outputs"] = Json::array();
+        add_ports(result, kernel);
+        return result;
+    };
+    if (report["convention"] == "native")
+        return finish(*binary.image.find(name));
+    return finish(*std::ranges::find(binary.manifest->kernels, name, &KernelRecord::name));
+}
+
 } // namespace
+
+void draft_description(const std::string &file, const std::string &kernel) {
+    fmt::print("{}\n", within(file, [&] { return draft(file, kernel); }).dump(2));
+    fmt::print(stderr,
+               "ctrl: this is a draft: replace each null, and check which arrays are outputs\n");
+}
 
 void inspect(const std::string &file, bool as_json) {
     const Json report = within(file, [&] { return describe(std::filesystem::path(file)); });

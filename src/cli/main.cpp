@@ -5,6 +5,7 @@
 #include "fpga_commands.hpp"
 #endif
 #include "probe/command.hpp"
+#include "run/command.hpp"
 #include "trace/command.hpp"
 
 #include <ctrl/controller.h>
@@ -37,6 +38,26 @@ void add_probe(CLI::App &app) {
     command->callback([options] { ctrl::cli::probe_devices(*options); });
 }
 
+void add_run(CLI::App &app) {
+    const auto options = std::make_shared<ctrl::cli::RunOptions>();
+    CLI::App *command = app.add_subcommand("run", "Run a described kernel on .npy or CSV files");
+    command->add_option("DESCRIPTION", options->description, "The JSON file")->required();
+    command->add_option("INPUT", options->inputs,
+                        "For each input a file, - for standard input, or a scalar's value");
+    command
+        ->add_option(
+            "-o,--output", options->outputs,
+            "For each output a file, as CSV unless it ends in .npy; by default they are printed")
+        ->allow_extra_args(false);
+    command->add_option("--device", options->device,
+                        "As for Ctrl_Open; by default the best that can run it");
+    command->add_option("--decimal", options->decimal, "The decimal mark of the inputs")
+        ->check(CLI::IsMember({"point", "comma"}));
+    command->add_flag("--times", options->times,
+                      "Call it twice, and say where the second call's time went");
+    command->callback([options] { ctrl::cli::run_description(*options); });
+}
+
 void add_trace(CLI::App &app) {
     const auto options = std::make_shared<ctrl::cli::TraceOptions>();
     CLI::App *command =
@@ -55,6 +76,7 @@ int run(int argc, char **argv) {
     app.set_version_flag("--version", std::string("ctrl ") + Ctrl_Version());
     add_devices(app);
     add_probe(app);
+    add_run(app);
     add_trace(app);
 #ifdef CTRL_HAS_FPGA
     ctrl::cli::add_fpga(app);
