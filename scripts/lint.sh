@@ -26,7 +26,7 @@ lint_python() {
 lint_tidy() {
     # clang-tidy cannot read gcc's precompiled headers.
     configure lint -DCTRL_BUILD_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON &&
-        run-clang-tidy -p "$build/lint" -j "$jobs" -quiet '\.(c|cpp)$'
+        run-clang-tidy-22 -p "$build/lint" -j "$jobs" -quiet '\.(c|cpp)$'
 }
 
 lint() {

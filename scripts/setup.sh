@@ -10,7 +10,7 @@ run_packages=(jq)
 # To configure the tests, which clang-tidy needs too.
 test_build_packages=(clang libbenchmark-dev libgmock-dev libgtest-dev libstarpu-dev python3)
 test_packages=(ffmpeg)
-lint_packages=(ca-certificates clang-format clang-tidy libomp-dev python3-venv shellcheck)
+lint_packages=(ca-certificates clang-format clang-tidy-22 libomp-dev python3-venv shellcheck)
 
 install_packages() {
     local package missing=() as_root=()

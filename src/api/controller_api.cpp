@@ -66,6 +66,8 @@ CtrlDeviceInfo ctrl_device(CtrlSite site, PCtrl ctrl) {
         const Group *group = ctrl->group;
         info = group ? Registry::describe(group->name, group->info)
                      : Registry::describe(device.name, device.info);
+        if (!group && device.capacity() < SIZE_MAX)
+            info.memory = device.capacity();
     });
     return info;
 }
