@@ -76,7 +76,7 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
     CTRL_CPU_FAST_NESTS(name, stem, parameters, text)                                            \
     CTRL_CPU_TUNED static void ctrl_run_##stem(const void *given_, const CtrlBlock *bounds_) {   \
         const int inner_ = CTRL_INNER_DIMENSION(text);                                           \
-        CTRL_CPU_DISPATCH(name, stem, parameters)                                                \
+        CTRL_CPU_DISPATCH(name, stem, parameters, text)                                          \
         const CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given_;            \
         const CtrlBlock block_ = *bounds_;                                                       \
         const int last = block_.threads.rank - 1;                                                \
@@ -105,7 +105,7 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 #define CTRL_CPU_TUNED
 #define CTRL_CPU_FAST_PROTOTYPE(name, parameters)
 #define CTRL_CPU_FAST_NESTS(name, stem, parameters, text)
-#define CTRL_CPU_DISPATCH(name, stem, parameters)
+#define CTRL_CPU_DISPATCH(name, stem, parameters, text)
 
 #else
 
@@ -123,12 +123,23 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 #if defined(__x86_64__) && !defined(__AVX512BW__)
 #define CTRL_EACH_ISA(macro, ...)                                                         \
     macro(avx512, __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi2"))), \
-          __builtin_cpu_supports("avx512bw"), __VA_ARGS__)                                \
+          !crowded_ && __builtin_cpu_supports("avx512bw"), __VA_ARGS__)                   \
         macro(avx2, __attribute__((target("avx2,fma"))),                                  \
               __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"), __VA_ARGS__)
 #else
 #define CTRL_EACH_ISA(macro, ...) macro(native, , true, __VA_ARGS__)
 #endif
+
+/* Whether a body has 16 accesses or more. Its time then goes in loads, of which narrower vectors
+ * split fewer across cache lines, and gcc cannot tell so many apart under a mask. */
+#define CTRL_CROWDED(text)                                                 \
+    (__builtin_strlen(CTRL_PAST_16(text CTRL_TIMES_16("ctrl_offset("))) >= \
+     sizeof CTRL_TIMES_16("ctrl_offset("))
+#define CTRL_TIMES_4(word) word word word word
+#define CTRL_TIMES_16(word) CTRL_TIMES_4(CTRL_TIMES_4(word))
+#define CTRL_PAST_1(text) (__builtin_strstr(text, "ctrl_offset(") + 1)
+#define CTRL_PAST_4(text) CTRL_PAST_1(CTRL_PAST_1(CTRL_PAST_1(CTRL_PAST_1(text))))
+#define CTRL_PAST_16(text) CTRL_PAST_4(CTRL_PAST_4(CTRL_PAST_4(CTRL_PAST_4(text))))
 
 /* Threads this near an end of their row are not in its interior. */
 #define CTRL_MARGIN 2
@@ -332,7 +343,7 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
         CtrlArguments_##name tied_ = arguments;                                                    \
         const int first_ = begin > CTRL_MARGIN ? begin : CTRL_MARGIN;                              \
         const int room_ = (end < width_ - CTRL_MARGIN ? end : width_ - CTRL_MARGIN) - first_;      \
-        const bool masks_ = CTRL_MASKS_##isa && CTRL_CAN_MASK(text);                               \
+        const bool masks_ = CTRL_MASKS_##isa && CTRL_CAN_MASK(text) && !CTRL_CROWDED(text);        \
         const int run_ = masks_ && ctrl_has_bytes_##name ? CTRL_MASKED_BYTES : CTRL_RUN;           \
         const bool cut_ = !masks_ && ctrl_has_bytes_##name;                                        \
         const int stop_ = first_ + (cut_ ? room_ & -CTRL_RUN : room_);                             \
@@ -398,10 +409,11 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
     , ctrl_data_##name((const CtrlArguments_##name *)given_, i)
 
 /* A reduction's accumulators lie along the last dimension, so that must be the inner one. */
-#define CTRL_CPU_DISPATCH(name, stem, parameters)                           \
+#define CTRL_CPU_DISPATCH(name, stem, parameters, text)                     \
     if (bounds_->dense && bounds_->distinct &&                              \
         ctrl_component(bounds_->threads.count, inner_) <= CTRL_MAX_WIDTH && \
         (!ctrl_reduces_##name || bounds_->threads.rank == inner_ + 1)) {    \
+        CTRL_UNUSED const bool crowded_ = CTRL_CROWDED(text);               \
         CTRL_EACH_ISA(CTRL_CPU_TRY, name, stem, parameters)                 \
     }
 #define CTRL_CPU_TRY(isa, attributes, is_present, name, stem, parameters)                          \
