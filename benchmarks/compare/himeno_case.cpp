@@ -18,8 +18,12 @@ std::vector<int64_t> HimenoCase::sizes() const {
 }
 
 std::string HimenoCase::input() const {
-    return std::string(bytes_of(start_.data(), points_)) +=
-           bytes_of(&hitGet(himeno_.coefficients, 0), HIMENO_ARRAYS * points_);
+    const HimenoProblem &size = himeno_.problem;
+    std::string packed(bytes_of(start_.data(), points_));
+    for (int64_t plane = 0; plane < size.planes * HIMENO_ARRAYS; plane++)
+        packed +=
+            bytes_of(&hitGet(himeno_.coefficients, plane * size.pitch()), size.rows * size.cols);
+    return packed;
 }
 
 // The input is on the device before the clock starts.

@@ -13,7 +13,8 @@ class HimenoCase {
 
     Work work() const { return himeno_.problem.work() * steps_; }
 
-    // For a baseline: planes, rows, columns and steps; the pressures, then the coefficients.
+    // For a baseline: planes, rows, columns and steps; the pressures, then the coefficients,
+    // unpadded.
     std::vector<int64_t> sizes() const;
     std::string input() const;
 

@@ -33,7 +33,8 @@ struct Himeno : boost::noncopyable {
     Ctrl_Thread points = Ctrl_Threads(problem.planes, problem.rows, problem.cols);
     HitShape grid = hitNewShapeSize(problem.planes, problem.rows, problem.cols);
     HitTile_float coefficients = Ctrl_Alloc(
-        ctrl, float, hitNewShapeSize(problem.planes, HIMENO_ARRAYS, problem.rows, problem.cols));
+        ctrl, float,
+        hitNewShapeSize(problem.planes, HIMENO_ARRAYS, problem.padded_rows(), problem.cols));
     HitTile_float p = Ctrl_Alloc(ctrl, float, grid);
     HitTile_float next = Ctrl_Alloc(ctrl, float, grid);
     HitTile_float gosa = Ctrl_Alloc(ctrl, float, hitNewShapeSize(1));

@@ -13,16 +13,17 @@ namespace {
 enum Array { a0, a1, a2, a3, b0, b1, b2, c0, c1, c2, source, mask, arrays };
 
 // The weights of a point's neighbours add up to less than 1 in size, so the iteration converges.
-void fill_randomly(Random &random, int64_t area, float *pressure, float *coefficients) {
+void fill_randomly(Random &random, int64_t area, int64_t pitch, float *pressure,
+                   float *coefficients) {
     for (int64_t at = 0; at < area; at++) {
         double weights = 0;
         for (const Array array : {a0, a1, a2, c0, c1, c2})
-            weights += coefficients[array * area + at] = random.between(0.5, 1.5);
+            weights += coefficients[array * pitch + at] = random.between(0.5, 1.5);
         for (const Array array : {b0, b1, b2})
-            weights += 4 * std::abs(coefficients[array * area + at] = random.between(-0.1, 0.1));
-        coefficients[a3 * area + at] = random.between(0.95, 1) / weights;
-        coefficients[source * area + at] = random.between(-1, 1);
-        coefficients[mask * area + at] = random.between(0.25, 1);
+            weights += 4 * std::abs(coefficients[array * pitch + at] = random.between(-0.1, 0.1));
+        coefficients[a3 * pitch + at] = random.between(0.95, 1) / weights;
+        coefficients[source * pitch + at] = random.between(-1, 1);
+        coefficients[mask * pitch + at] = random.between(0.25, 1);
         pressure[at] = random.between(-1, 1);
     }
 }
@@ -34,7 +35,9 @@ double relax_row(const HimenoProblem &size, const float *coefficients, const dou
     double squares = 0;
     for (int64_t k = 1; k < size.cols - 1; k++) {
         const double *p = row + k;
-        const auto weight = [&](Array array) -> double { return coefficients[array * i + k]; };
+        const auto weight = [&](Array array) -> double {
+            return coefficients[array * size.pitch() + k];
+        };
         const auto twist = [&](int64_t u, int64_t v) {
             return p[u + v] - p[u - v] - p[v - u] + p[-u - v];
         };
@@ -54,14 +57,14 @@ double relax_row(const HimenoProblem &size, const float *coefficients, const dou
 void HimenoProblem::fill(int64_t first, int64_t end, float *pressure, float *coefficients) const {
     constexpr float standard[arrays] = {1, 1, 1, 1.0f / 6, 0, 0, 0, 1, 1, 1, 0, 1};
     const int64_t area = rows * cols;
-    for (int64_t i = first; i < end; i++, pressure += area, coefficients += arrays * area) {
+    for (int64_t i = first; i < end; i++, pressure += area, coefficients += arrays * pitch()) {
         if (Random numbers(i); random) {
-            fill_randomly(numbers, area, pressure, coefficients);
+            fill_randomly(numbers, area, pitch(), pressure, coefficients);
             continue;
         }
         std::fill_n(pressure, area, double(i * i) / double((planes - 1) * (planes - 1)));
         for (int array = 0; array < arrays; array++)
-            std::fill_n(coefficients + array * area, area, standard[array]);
+            std::fill_n(coefficients + array * pitch(), area, standard[array]);
     }
 }
 
@@ -95,7 +98,7 @@ HimenoReference::HimenoReference(const HimenoProblem &problem, const float *pres
         gosa_ = 0;
         for (int64_t i = 1; i < problem.planes - 1; i++)
             for (int64_t row = problem.cols; row < area - problem.cols; row += problem.cols)
-                gosa_ += relax_row(problem, coefficients + i * arrays * area + row,
+                gosa_ += relax_row(problem, coefficients + i * arrays * problem.pitch() + row,
                                    &pressure_[i * area + row], &next[i * area + row]);
         pressure_.swap(next);
         if (on_step)

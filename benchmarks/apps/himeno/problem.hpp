@@ -16,11 +16,16 @@ struct HimenoProblem {
     bool random = false;
 
     int64_t points() const { return planes * rows * cols; }
+    // The rows that a plane of coefficients takes up. With an odd number, the twelve that a point
+    // reads do not all fall in one set of a cache.
+    int64_t padded_rows() const { return rows | 1; }
+    // From one of those planes to the next.
+    int64_t pitch() const { return padded_rows() * cols; }
     // Of one step: 34 operations, 13 reads and a write at each point off the faces.
     Work work() const { return Work{34, 56} * (double(planes - 2) * (rows - 2) * (cols - 2)); }
 
-    // Writes the planes from `first` up to `end` at the start of two arrays, which are laid out as
-    // kernels/himeno.h says.
+    // Writes the planes from `first` up to `end` at the start of two arrays:
+    // pressure[i][rows][cols] and coefficients[i][12][padded_rows()][cols].
     void fill(int64_t first, int64_t end, float *pressure, float *coefficients) const;
 };
 
