@@ -8,7 +8,11 @@ namespace ctrl::common {
 // What a CPU needs of the addresses that this source is given, in bytes.
 inline std::size_t alignment_needed(std::string_view opencl_source) {
     std::size_t most = 1;
-    for (const Token &token : tokenize(opencl_source)) {
+    // A lone quote in a comment would hide what follows it.
+    std::string source(opencl_source);
+    std::ranges::replace_if(
+        source, [](char c) { return c == '\'' || c == '"'; }, ' ');
+    for (const Token &token : tokenize(source)) {
         const std::string_view text = token.text;
         const std::size_t digits = text.find_last_not_of("0123456789") + 1;
         const std::size_t sign = text.starts_with('u') ? 1 : 0;

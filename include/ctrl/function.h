@@ -38,6 +38,8 @@ CTRL_API CtrlFunction *ctrl_function_open(CtrlSite site, const CtrlDescription *
                                           const char *device);
 /* Every call must have been ended. NULL is ignored. */
 CTRL_API void ctrl_function_close(CtrlFunction *function);
+/* Frees the tiles that it keeps for the next call. */
+CTRL_API void ctrl_function_trim(CtrlFunction *function);
 /* Its own controller, which it destroys. */
 CTRL_API PCtrl ctrl_function_controller(const CtrlFunction *function);
 

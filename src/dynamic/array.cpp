@@ -36,9 +36,11 @@ constexpr std::array<NamedType, 11> types{{
 }};
 
 constexpr std::int64_t run_length = 256;
-// Where the two sides differ in order, so many rows are done a run at a time, so that each cache
-// line is used whole before it is lost.
-constexpr std::int64_t band_rows = 64;
+// Where the two sides differ in order, a part is a block that is first turned round in a buffer, so
+// that both are used a cache line at a time. Its rows are padded to fall in different cache sets.
+constexpr std::int64_t block_rows = 64, block_columns = 128;
+constexpr std::int64_t block_pitch = (block_columns + 8) * sizeof(double);
+constexpr std::int64_t shortest_run = 16;
 constexpr std::int64_t part_elements = 1 << 16;
 
 // Returns visit(T{}) for an arithmetic type.
@@ -179,10 +181,21 @@ class Conversion {
         };
         bring(0, &Axis::to);
         bring(1, &Axis::from);
-        if (used > 1 && std::abs(axes_[1].from) < std::abs(axes_[0].from))
+        if (axes_[0].count < shortest_run && axes_[1].count > axes_[0].count) {
+            std::swap(axes_[0], axes_[1]);
             strip_ = run_length;
-        else
-            band_ = std::max<std::int64_t>(1, strip_ / axes_[0].count);
+            band_ = shortest_run;
+        } else if (axes_[1].count >= shortest_run &&
+                   std::abs(axes_[1].from) < std::abs(axes_[0].from) &&
+                   from_.type->size <= sizeof(double)) {
+            turns_ = true;
+            strip_ = block_columns;
+            band_ = block_rows;
+        } else {
+            if (used > 1 && std::abs(axes_[1].from) < std::abs(axes_[0].from))
+                strip_ = 4 * run_length;
+            band_ = std::max<std::int64_t>(1, part_elements / std::min(strip_, axes_[0].count));
+        }
     }
 
     [[nodiscard]] std::int64_t strips() const { return (axes_[0].count - 1) / strip_ + 1; }
@@ -194,28 +207,42 @@ class Conversion {
         const std::int64_t row = part / strips() % bands() * band_;
         const std::int64_t plane = part / strips() / bands();
         const std::int64_t count = std::min(strip_, axes_[0].count - column);
-        for (std::int64_t r = row; r < std::min(row + band_, axes_[1].count); r++) {
-            const auto offset = [&](std::int64_t Axis::*side) {
-                return column * axes_[0].*side + r * axes_[1].*side +
-                       plane % axes_[2].count * axes_[2].*side +
-                       plane / axes_[2].count * axes_[3].*side;
-            };
-            const Run to{static_cast<std::byte *>(to_.data) + offset(&Axis::to), axes_[0].to};
-            const Run from{static_cast<std::byte *>(from_.data) + offset(&Axis::from),
-                           axes_[0].from};
+        const std::int64_t rows = std::min(band_, axes_[1].count - row);
+        const auto corner = [&](std::int64_t Axis::*side) {
+            return column * axes_[0].*side + row * axes_[1].*side +
+                   plane % axes_[2].count * axes_[2].*side +
+                   plane / axes_[2].count * axes_[3].*side;
+        };
+        Run to{static_cast<std::byte *>(to_.data) + corner(&Axis::to), axes_[0].to};
+        Run from{static_cast<std::byte *>(from_.data) + corner(&Axis::from), axes_[0].from};
+        std::int64_t pitch = axes_[1].from, rank = corner(&Axis::rank_step);
+        std::array<std::byte, block_rows * block_pitch> block;
+        if (turns_) {
+            const auto size = static_cast<std::int64_t>(from_.type->size);
+            for (std::int64_t i = 0; i < count; i++) {
+                constexpr int ahead = 4;
+                for (std::int64_t at = 0; i + ahead < count && at < rows; at += 8)
+                    __builtin_prefetch(from.data + (i + ahead) * from.step + at * pitch);
+                copy({&block[i * size], block_pitch}, {from.data + i * from.step, pitch}, rows);
+            }
+            from = {block.data(), size};
+            pitch = block_pitch;
+        }
+        for (std::int64_t r = 0; r < rows;
+             r++, to.data += axes_[1].to, from.data += pitch, rank += axes_[1].rank_step) {
             if (verbatim_)
                 copy(to, from, count);
             else if (from_.type->type_class == CTRL_CLASS_UNSIGNED && from_.type->size == 8)
-                through<std::uint64_t>(to, from, count, offset(&Axis::rank_step));
+                through<std::uint64_t>(to, from, count, rank);
             else if (from_.type->type_class == CTRL_CLASS_SIGNED && from_.type->size == 8)
-                through<std::int64_t>(to, from, count, offset(&Axis::rank_step));
+                through<std::int64_t>(to, from, count, rank);
             else
-                through<double>(to, from, count, offset(&Axis::rank_step));
+                through<double>(to, from, count, rank);
         }
     }
 
     void copy(Run to, Run from, std::int64_t count) const {
-        const auto size = static_cast<std::int64_t>(to_.type->size);
+        const auto size = static_cast<std::int64_t>(from_.type->size);
         const auto each = [&](auto bytes) {
             for (std::int64_t i = 0; i < count; i++)
                 std::memcpy(to.data + i * to.step, from.data + i * from.step, bytes);
@@ -327,7 +354,8 @@ class Conversion {
     const CtrlArray &to_, &from_;
     const bool from_has_na_, to_has_na_, verbatim_;
     std::array<Axis, CTRL_MAX_RANK> axes_;
-    std::int64_t strip_ = part_elements, band_ = band_rows; // the extents of a part
+    std::int64_t strip_ = part_elements, band_ = 1; // the extents of a part
+    bool turns_ = false;
 };
 
 // Without the extents of 1, and padded with them.

@@ -1,5 +1,6 @@
 #include "dynamic/definition.hpp"
 
+#include "common/tokens.hpp"
 #include "dynamic/array.hpp"
 #include "dynamic/interned.hpp"
 #include "errors/error.hpp"
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <utility>
 
 namespace ctrl::dynamic {
@@ -72,6 +74,27 @@ void check_bound(const Definition::Bound &bound, const char *name, const CtrlArg
             "argument '{}': it has {} elements, and the kernel indexes it with threadId.{}, which "
             "reaches {}",
             name, shape_text(array), "xyz"[bound.axis], counts[bound.axis] - 1);
+}
+
+std::string time_of(const fs::path &file) {
+    std::error_code absent;
+    return std::to_string(fs::last_write_time(file, absent).time_since_epoch().count());
+}
+
+// Adds the names and times of the files that a source includes, so that an edit of one is noticed.
+void note_headers(const std::string &source, const fs::path &folder, std::string &identity) {
+    std::istringstream lines(source);
+    for (std::string text; std::getline(lines, text);) {
+        const common::Tokens tokens = common::tokenize(text);
+        const std::string_view name = common::text_at(tokens, 2);
+        if (!common::matches(tokens, 0, {"#", "include"}) || !name.starts_with('"'))
+            continue;
+        std::error_code absent;
+        const fs::path file = fs::canonical(folder / name.substr(1, name.size() - 2), absent);
+        const std::string line = fmt::format("\n{} {}", file.native(), time_of(file));
+        if (!absent && identity.find(line) == std::string::npos)
+            note_headers(read_text(file, max_source_bytes), file.parent_path(), identity += line);
+    }
 }
 
 } // namespace
@@ -148,10 +171,10 @@ void Definition::add_file(const std::string &file, std::optional<CtrlKind> kind)
 std::string Definition::identity() const {
     std::string text;
     for (const Implementation &one : implementations_) {
-        std::error_code absent;
-        const auto written = fs::last_write_time(one.site.file, absent).time_since_epoch().count();
         text +=
-            fmt::format("\n{}\n{}", one.site.file, one.body ? one.body : std::to_string(written));
+            fmt::format("\n{}\n{}", one.site.file, one.body ? one.body : time_of(one.site.file));
+        if (one.body)
+            note_headers(one.body, fs::path(one.site.file).parent_path(), text);
     }
     return text;
 }

@@ -336,6 +336,14 @@ void ctrl_function_close(CtrlFunction *function) {
     }
 }
 
+void ctrl_function_trim(CtrlFunction *function) {
+    std::vector<std::unique_ptr<CtrlCall>> idle;
+    if (function) {
+        const std::lock_guard lock(function->mutex);
+        idle.swap(function->idle);
+    }
+}
+
 PCtrl ctrl_function_controller(const CtrlFunction *function) {
     return function ? function->controller : nullptr;
 }

@@ -109,6 +109,11 @@ TEST_F(Described, LargeArraysScalarsAndUpdatesInPlace) {
                             "], \"outputs\": [" + port("c", 4) + "," + port("y", 0) + "]}");
     EXPECT_EQ(ctrl_description_read({}, file.c_str()), ctrl_description_read({}, file.c_str()));
 
+    const CtrlDescription *before = ctrl_description_read({}, file.c_str());
+    fs::last_write_time(folder_ / "twice.h",
+                        fs::file_time_type::clock::now() - std::chrono::hours(1));
+    EXPECT_NE(ctrl_description_read({}, file.c_str()), before);
+
     constexpr int length = 256 * 512;
     for (const std::string &device : devices_) {
         const Function function = open(file, device);
@@ -128,6 +133,8 @@ TEST_F(Described, LargeArraysScalarsAndUpdatesInPlace) {
         use(300, &times);
         other.join();
         use(7, nullptr);
+        ctrl_function_trim(function.get());
+        use(8, nullptr);
         EXPECT_GT(times.kernel, 0);
     }
 }

@@ -1,5 +1,9 @@
 // Conversions, kernels from text, closures, and waits that can be given up.
 #include "dynamic/support.hpp"
+#ifdef CTRL_HAS_NVRTC
+#include "cuda/kernel_source.hpp"
+#include "cuda/nvrtc.hpp"
+#endif
 
 #include <numeric>
 #include <random>
@@ -63,6 +67,8 @@ TEST_F(Convert, PairsElementsInAnyOrder) {
             extent = random() % 5 + 1;
         if (round < 4)
             shape = {601, 517}; // on all cores
+        else if (round < 60)
+            shape[round / 2 % shape.size()] += random() % 300;
         const int64_t count = std::reduce(shape.begin(), shape.end(), 1L, std::multiplies());
         std::vector<double> source(2 * count);
         std::iota(source.begin(), source.end(), 0);
@@ -128,12 +134,8 @@ CtrlStatus launch(PCtrl ctrl, const CtrlPrototype *kernel,
     return status;
 }
 
-TEST_F(Text, RunsOnEveryDevice) {
-    struct Point {
-        char tag;
-        double x;
-    };
-    const CtrlPrototype *kernel = ctrl_define_generic(
+const CtrlPrototype *shift() {
+    return ctrl_define_generic(
         {}, "shift(short by, in Point p BLOCK, IN int w, out float b BLOCK, REDUCE_SUM long total)",
         "#include <stdio.h>\r\n#define TWICE(v) (2 * (v)) // a comment\r\n"
         "typedef struct { char tag; double x; } Point;\n"
@@ -142,6 +144,38 @@ TEST_F(Text, RunsOnEveryDevice) {
         "for (int k = 0; k < 2; k++)\n  hit(b, i, j) = weigh(w, hit(p, i, j)) + TWICE(by) + (M_PI "
         "> 3);\n"
         "ctrl_reduce(total, abs(by) - 5);");
+}
+
+// Reverses each four elements. A GPU does it through its group's memory.
+const CtrlPrototype *reverse() {
+    const std::array<CtrlKernelBody, 2> bodies{
+        {{CTRL_KIND_GENERIC, {"hit(b, threadId.x) = hit(a, threadId.x ^ 3);", {}}},
+         {CTRL_KIND_GPU,
+          {"CTRL_LOCAL bool room[4];\nroom[localId.x] = hit(a, threadId.x);\nctrl_barrier();\n"
+           "hit(b, threadId.x) = room[3 - localId.x];",
+           {}}}}};
+    return ctrl_define({}, "reverse(IN bool a, OUT unsigned char b) GROUP(4)", nullptr,
+                       bodies.data(), 2);
+}
+
+#ifdef CTRL_HAS_NVRTC
+TEST_F(Text, CompilesForCuda) {
+    for (const CtrlPrototype *kernel : {shift(), reverse()}) {
+        ASSERT_DONE(kernel);
+        const cuda::KernelSource source(*kernel,
+                                        *kernel->implementations[kernel->implementation_count - 1]);
+        EXPECT_THAT(cuda::compile(source.text(source.likely_variant()), 90),
+                    testing::HasSubstr(source.entry_name(cuda::Entry::main)));
+    }
+}
+#endif
+
+TEST_F(Text, RunsOnEveryDevice) {
+    struct Point {
+        char tag;
+        double x;
+    };
+    const CtrlPrototype *kernel = shift();
     ASSERT_DONE(kernel);
     EXPECT_EQ(kernel->parameters[1].type.size, sizeof(Point));
     for (const std::string &device : devices_under_test()) {
@@ -158,6 +192,11 @@ TEST_F(Text, RunsOnEveryDevice) {
                     wrap(total, hitNewShapeSize(1))}));
         EXPECT_THAT(result, testing::ElementsAre(17, 207, 37, 407, 57, 607));
         EXPECT_EQ(total[0], -12);
+        std::vector<uint8_t> flags{1, 1, 0, 0, 1, 0, 0, 0}, reversed(8);
+        EXPECT_DONE(launch(ctrl, reverse(),
+                           {wrap(flags, hitNewShapeSize(8), type_of<bool>()),
+                            wrap(reversed, hitNewShapeSize(8))}));
+        EXPECT_THAT(reversed, testing::ElementsAre(0, 0, 1, 1, 0, 0, 0, 1));
         EXPECT_DONE(Ctrl_Destroy(ctrl));
     }
 }

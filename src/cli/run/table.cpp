@@ -84,6 +84,13 @@ bool may_be_grouped(std::string_view cell) {
            cell.find_first_not_of("0123456789", mark + 1) == nowhere;
 }
 
+// A spreadsheet writes #N/A or #DIV/0! for a value that it lacks.
+bool is_comment(std::string_view line) {
+    line = trimmed(line, " \t");
+    const std::size_t end = line.find_first_not_of("#ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return line.starts_with('#') && (end < 2 || end == nowhere || !std::strchr("/!?", line[end]));
+}
+
 class CsvReader {
   public:
     CsvReader(std::string_view text, char decimal) : text_(text), decimal_(decimal) {
@@ -101,15 +108,22 @@ class CsvReader {
     // Calls visit(cell) for each, row by row, and returns the shape.
     template <class Visit>
     std::vector<std::int64_t> each_cell(const Visit &visit) {
-        std::int64_t rows = 0, columns = 0;
+        std::int64_t rows = 0, columns = 0, margin = 0;
         each_line([&](std::string_view line) {
-            const std::vector<std::string_view> cells = cells_of(line);
+            std::vector<std::string_view> cells = cells_of(line);
             if (cells.empty() ||
                 (rows == 0 && !is_number(cells[0]) && !std::ranges::any_of(cells, is_number)))
-                return; // an empty row, a title or a header
-            for (std::size_t i = 0; i < cells.size(); i++)
+                return;    // an empty row, a title or a header
+            if (rows == 0) // a table need not begin in the sheet's first column
+                margin = std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
+            for (std::int64_t i = 0; i < std::ssize(cells); i++)
+                if (i < margin && !cells[i].empty())
+                    refuse("line {}, column {}: the lines before it have no number there", line_,
+                           i + 1);
+            for (std::size_t i = margin; i < cells.size(); i++)
                 if (!is_number(cells[i]))
                     refuse("line {}, column {}: '{:.40}' is not a number", line_, i + 1, cells[i]);
+            cells.erase(cells.begin(), cells.begin() + margin);
             if (rows++ > 0 && std::ssize(cells) != columns)
                 refuse("line {} has {} numbers, and the lines before it {}{}", line_, cells.size(),
                        columns, hint());
@@ -165,8 +179,7 @@ class CsvReader {
                 std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }) -
                 rest.begin();
             line_++;
-            if (const std::string_view line = rest.substr(0, end);
-                !trimmed(line, " \t").starts_with('#'))
+            if (const std::string_view line = rest.substr(0, end); !is_comment(line))
                 visit(line);
             rest.remove_prefix(
                 std::min(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1), rest.size()));
@@ -180,7 +193,6 @@ class CsvReader {
             std::erase(cells, "");
         while (!cells.empty() && cells.back().empty())
             cells.pop_back();
-        cells.erase(cells.begin(), std::ranges::find_if_not(cells, &std::string_view::empty));
         return cells;
     }
 
