@@ -13,8 +13,8 @@ Application::Application(CommandLine &line) {
     line.flag("--json", json, "Print the report as one JSON object");
 }
 
-OpenControllers Application::open() const {
-    return {device, policy == "sync" ? CTRL_POLICY_SYNC : CTRL_POLICY_ASYNC};
+OpenControllers Application::open(const std::string &name) const {
+    return {name, policy == "sync" ? CTRL_POLICY_SYNC : CTRL_POLICY_ASYNC};
 }
 
 void Application::claim_output(const std::string &path) {

@@ -13,7 +13,8 @@ struct Application {
     // Declares --device, --policy, --verify and --json.
     explicit Application(CommandLine &line);
 
-    OpenControllers open() const;
+    OpenControllers open() const { return open(device); }
+    OpenControllers open(const std::string &name) const;
 
     // Call it with each output's path. The report moves to standard error if data takes its place.
     void claim_output(const std::string &path);

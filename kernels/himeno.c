@@ -3,6 +3,7 @@
 #define COEFFICIENT(n) hit(coefficients, i, n, j, k)
 #define PRESSURE(di, dj, dk) hit(p, i + di, j + dj, k + dk)
 
+CTRL_KERNEL_CHAR(himeno_step, MANUAL, 1, 2, 128);
 CTRL_KERNEL(himeno_step, GENERIC, KHitTile_float coefficients, KHitTile_float p,
             KHitTile_float next, KHitTile_float gosa, {
                 int64_t i = threadId.x;

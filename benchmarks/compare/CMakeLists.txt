@@ -1,7 +1,7 @@
 # `ctrl-bench compare`. A row is rows/ID.cpp: see row.hpp.
-set(rows C1 C2 C3 C5 G1 G2 G3 G4 G5 G6 G7 M2 O1 L1 Idle Submit Start)
+set(rows C1 C2 C3 C5 G1 G2 G3 G4 G5 G6 G7 M1 M2 O1 L1 Idle Submit Start)
 # These take long, and run only when they are named.
-set(long_rows Controllers M1 Memory)
+set(long_rows Controllers Memory)
 
 set(CTRL_BASELINE_FOLDER ${CMAKE_INSTALL_LIBEXECDIR}/ctrl)
 add_subdirectory(../baselines ../baselines)

@@ -93,6 +93,17 @@ class CompareTest(unittest.TestCase):
             notes = " ".join(line.get("note", "") for line in table["lines"])
             self.assertRegex(notes, r"target under .*: (met|missed)")
 
+    def test_the_rows_with_bounds_run_on_a_chosen_device(self):
+        mock = {"CTRL_BACKEND_PATH": str(next(BUILD.glob("lib*/ctrl-mock")))}
+        results = self.results("G7", "M2", "--device", "mock:0", **mock)
+        results += self.results("M1", "--device", "cpu+mock:0", **mock)
+        self.assertEqual([entry["row"] for entry in results], ["G7"] + ["M2"] * 2 + ["M1"] * 5)
+        self.assertIn("4 MiB through 1 MiB", results[1]["case"])
+        for entry in results:
+            self.assertTrue(all(peer["ratio"] > 0 for peer in entry["peers"]))
+        *alone, together = (peer["repeats"][0] for peer in results[3]["peers"])
+        self.assertAlmostEqual(together * sum(1 / seconds for seconds in alone), 1)
+
     def test_missing_peers_are_skipped(self):
         self.move_without_baselines()
         chain, sobel = self.results("C1", "C5", PATH=str(self.folder))

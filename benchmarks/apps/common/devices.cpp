@@ -13,7 +13,7 @@ std::vector<std::string> members_of(PCtrl ctrl) {
     std::vector<std::string> members;
     std::istringstream names(Ctrl_Device(ctrl).name);
     for (std::string name; std::getline(names, name, '+');)
-        members.push_back(name);
+        members.push_back(name.substr(0, name.find('=')));
     return members;
 }
 

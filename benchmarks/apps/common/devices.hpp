@@ -8,7 +8,7 @@
 
 namespace bench {
 
-// The names of a group's members, or the one name of a device.
+// The names of a group's members, without their weights, or the one name of a device.
 std::vector<std::string> members_of(PCtrl ctrl);
 
 bool is_one_device_of(PCtrl ctrl, const std::string &backend);

@@ -111,13 +111,14 @@ Report sweep(const Application &app, const Options &options, const Controllers &
     Report::Table table{{"boards", "simd", "cu", "seconds", "gflops", "predicted_gflops"}};
     const std::vector<Variant> variants = find_variants<T>(boards.front().device);
     double total = 0;
-    Application on_some = app;
-    on_some.device.clear();
+    const std::vector<std::string> names = members_of(ctrl.device);
+    std::string shares;
     for (size_t count = 1; count <= boards.size(); count++) {
-        on_some.device += (count > 1 ? "+" : "") + members_of(ctrl.device)[count - 1];
+        // Weights give every board an equal share, whether or not that pays.
+        shares += (count > 1 ? "+" : "") + names[count - 1] + "=1";
         for (const Variant &variant : variants) {
             pin<T>(boards, variant);
-            const OpenControllers some = on_some.open();
+            const OpenControllers some = app.open(count > 1 ? shares : names.front());
             Gemm<T> gemm(some.device, options.size, GemmKernel::best);
             const double seconds = time_products(gemm, options.steps);
             if (app.verify)

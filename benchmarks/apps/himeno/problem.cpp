@@ -79,11 +79,12 @@ HimenoProblem himeno_problem(const std::string &size, bool random) {
     const char *next = size.c_str(), *end = next + size.size();
     for (int64_t *extent : {&problem.planes, &problem.rows, &problem.cols}) {
         next = std::from_chars(next, end, *extent).ptr;
-        const bool ends = extent == &problem.cols ? next == end : std::tolower(*next++) == 'x';
+        const bool ends = extent == &problem.cols ? next == end : *next == 'x' || *next == 'X';
         if (!ends || *extent < 3 || *extent > most)
             throw std::runtime_error(
                 fmt::format("{} is not S, M, L, or three extents from 3 to {} as in 65x65x129",
                             quote(size), most));
+        next++;
     }
     return problem;
 }

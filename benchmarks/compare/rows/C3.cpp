@@ -114,6 +114,7 @@ void run_C3(const Bench &bench) {
     sobel(bench, ctrl, {480, 640}, 2000);
     sobel(bench, ctrl, {2160, 3840}, 100);
     himeno(bench, ctrl, "33x33x129", 500);
+    himeno(bench, ctrl, "S", 100);
     himeno(bench, ctrl, "M", 20);
     saxpy(bench, ctrl, 1 << 18, 5000);
     saxpy(bench, ctrl, 1 << 25, 20);
