@@ -14,6 +14,12 @@ constexpr float least_share = 0.04F;
 constexpr float gain_to_cut = 0.92F, gain_to_stay_cut = 0.98F, gain_to_shift = 0.98F;
 // A member that has not been timed is taken to be better than guessed, so that it is tried.
 constexpr float optimism = 0.5F;
+// A stall can make a plan look this much worse than it is.
+constexpr float worst_error = 6;
+constexpr float patience_growth = 4, most_patience = 2048;
+// Choosing takes about a microsecond, which launches this brief cannot pay each time.
+constexpr float brief_time = 20'000;
+constexpr int brief_followers = 255;
 // Of a thread of a kernel that has never run.
 constexpr float usual_operations = 30;
 
@@ -70,6 +76,10 @@ class Estimates {
     std::optional<float> work_;
 };
 
+Choice no_cut() {
+    return {.shares = {}, .time = HUGE_VALF};
+}
+
 Choice best_whole(std::span<const Offer> offers, const Estimates &estimates, bool count_waits) {
     Choice best;
     float earliest = HUGE_VALF;
@@ -102,7 +112,7 @@ Choice best_cut(std::span<const Offer> offers, const Record &record, const Estim
     std::ranges::replace_if(
         rates, [&](float rate) { return rate < least; }, 0.0F);
     if (std::ranges::count_if(rates, [](float rate) { return rate > 0; }) < 2)
-        return {.shares = {}, .time = HUGE_VALF};
+        return no_cut();
 
     Choice cut{rates, 0, 1 / sum(rates), false};
     for (float &share : cut.shares)
@@ -118,21 +128,56 @@ Choice best_cut(std::span<const Offer> offers, const Record &record, const Estim
     return cut;
 }
 
-} // namespace
+// Whether it is time to try a plan again, which should take `time`, in the place of the usual one.
+bool due(Record::Retrial &retrial, const Choice &usual, float time, float moves) {
+    retrial.since += usual.time * static_cast<float>(1 + usual.followers);
+    const float loss = std::max(time - usual.time, 0.0F) + moves + cut_cost;
+    if (time > worst_error * usual.time || retrial.since < retrial.patience * loss)
+        return false;
+    retrial = {0, std::min(retrial.patience * patience_growth, most_patience)};
+    return true;
+}
 
-Choice choose(std::span<const Offer> offers, const Record &record, std::int64_t threads) {
-    const Estimates estimates(offers, record, threads);
-    Choice whole = best_whole(offers, estimates, false);
-    if (whole.time > cut_cost) {
-        const bool was_cut = std::ranges::any_of(record.shares, [](float one) { return one > 0; });
-        Choice cut = best_cut(offers, record, estimates);
-        if (cut.time < whole.time * (was_cut ? gain_to_stay_cut : gain_to_cut)) {
-            // The best member may have been slowed by the others, so it is timed alone once.
-            whole.explores = !cut.explores && !record.alone[offers[whole.offer].member].sampled();
-            return whole.explores ? whole : cut;
+// Timings that were disturbed would otherwise keep the best plan out of use for ever.
+Choice usual_or_retrial(const Choice &usual, Choice cut, std::span<const Offer> offers,
+                        Record &record, const Estimates &estimates) {
+    float moves = 0;
+    for (std::size_t i = 0; i < offers.size(); i++) {
+        const Offer &offer = offers[i];
+        const float time = estimates.alone(offer) + offer.transfer;
+        moves += offer.move;
+        if ((!usual.shares.empty() || i != usual.offer) &&
+            due(record.retrials[offer.member], usual, time, 2 * offer.move)) {
+            record.alone[offer.member].doubt();
+            return {{}, i, time, true};
         }
     }
-    return best_whole(offers, estimates, true);
+    if (!usual.shares.empty() || !due(record.retrials.back(), usual, cut.time, moves))
+        return usual;
+    for (Pace &pace : record.together)
+        pace.doubt();
+    cut.explores = true;
+    return cut;
+}
+
+} // namespace
+
+Choice choose(std::span<const Offer> offers, Record &record, std::int64_t threads) {
+    const Estimates estimates(offers, record, threads);
+    Choice whole = best_whole(offers, estimates, false);
+    const Choice cut = whole.time > cut_cost ? best_cut(offers, record, estimates) : no_cut();
+    const bool was_cut = std::ranges::any_of(record.shares, [](float one) { return one > 0; });
+    const bool cuts = cut.time < whole.time * (was_cut ? gain_to_stay_cut : gain_to_cut);
+    // The best member may have been slowed by the others, so it is timed alone once.
+    whole.explores = !record.alone[offers[whole.offer].member].sampled();
+    if (cuts && whole.explores && !cut.explores)
+        return whole;
+
+    Choice usual = cuts ? cut : best_whole(offers, estimates, true);
+    if (usual.explores)
+        return usual;
+    usual.followers = usual.time < brief_time ? brief_followers : 0;
+    return usual_or_retrial(usual, cut, offers, record, estimates);
 }
 
 std::vector<std::int64_t> boundaries(std::span<const float> shares, std::int64_t begin,

@@ -11,12 +11,21 @@ namespace ctrl {
 // What is known of one kernel over spaces of about one size. It has an entry for each member.
 struct Record {
     explicit Record(std::size_t members)
-        : alone(members), together(members), trial(members), shares(members) {}
+        : alone(members), together(members), trial(members), retrials(members + 1),
+          shares(members) {}
 
     // Devices that share cores or a link are slower together than alone. `trial` is from the small
     // pieces of the first launch, which understate a wide device.
     std::vector<Pace> alone, together, trial;
     bool tried = false;
+
+    // A plan that is not in use is timed again once others have run `patience` times as long as
+    // that is expected to lose. There is one for each member alone, and then one for a cut.
+    struct Retrial {
+        float since = 0, patience = 32;
+    };
+    std::vector<Retrial> retrials;
+
     std::vector<float> shares;  // of the last launch, if it was cut; else zeros
     std::deque<Ticket> awaited; // launches whose times should be known before many more are placed
     Ticket stalled;             // one that was awaited in vain; none is awaited until it has ended

@@ -22,6 +22,9 @@ class Pace {
         samples_.store(sampled() ? 2 : 1, std::memory_order_relaxed);
     }
 
+    // The next sample replaces it, if that is better.
+    void doubt() { samples_.store(sampled(), std::memory_order_relaxed); }
+
     [[nodiscard]] bool sampled() const { return samples_.load(std::memory_order_relaxed) > 0; }
     [[nodiscard]] bool settled() const { return samples_.load(std::memory_order_relaxed) > 1; }
     [[nodiscard]] float nanoseconds_a_thread() const {

@@ -88,9 +88,11 @@ std::vector<Holder> CutLaunch::given() const {
 std::vector<Ticket> CutLaunch::issue(std::span<const Share> shares) {
     std::vector<Ticket> tickets(shares.size());
     const auto for_each_share = [&](auto &&step) {
-        for (const Share &share : shares)
-            if (threads_in(share.block) > 0)
-                step(share);
+        // The CPU comes last, since its piece would hold up what the workers do for the others.
+        for (const bool threaded : {true, false})
+            for (const Share &share : shares)
+                if (threads_in(share.block) > 0 && (share.device->thread() != nullptr) == threaded)
+                    step(share);
     };
     commit([&] {
         for_each_share([&](const Share &share) { fetch(share); });

@@ -18,9 +18,6 @@ using Nanoseconds = std::chrono::duration<float, std::nano>;
 constexpr float core_gflops = 30, threads_a_unit = 256;
 constexpr float launch_ns = 10'000, copy_ns = 10'000, bytes_a_ns = 25;
 
-constexpr float brief_ns = 20'000;
-constexpr int habit_length = 255;
-
 // How far the program may run ahead of the times by which its cuts are chosen.
 constexpr std::size_t cuts_ahead = 8;
 
@@ -65,7 +62,6 @@ class GroupLaunch {
     void await_times();
     bool try_issue();
     void gather_offers(const CutLaunch &cut);
-    [[nodiscard]] float transfer_time(const CutLaunch &cut, const Device &device, bool fits) const;
     [[nodiscard]] Clock::time_point inputs_ready(const CutLaunch &cut) const;
     void issue_whole(const Choice &choice);
     bool issue_cut(CutLaunch &cut, const Choice &choice);
@@ -106,7 +102,8 @@ void GroupLaunch::await_times() {
     }
 }
 
-float GroupLaunch::transfer_time(const CutLaunch &cut, const Device &device, bool fits) const {
+// With `spread`, each tile's part is divided by the launches that should gain from it.
+float transfer_time(const CutLaunch &cut, const Device &device, bool spread) {
     float time = 0;
     for (const TaskOperand &operand : cut.operands()) {
         Storage &storage = operand.storage();
@@ -119,7 +116,7 @@ float GroupLaunch::transfer_time(const CutLaunch &cut, const Device &device, boo
             bytes += storage.geometry.bytes_of(operand.box());
         if (bytes > 0)
             time += (copy_ns + static_cast<float>(bytes) / bytes_a_ns) /
-                    (fits ? storage.stay.expected_launches() : 1);
+                    (spread ? storage.stay.expected_launches() : 1);
     }
     return time;
 }
@@ -165,6 +162,7 @@ void GroupLaunch::gather_offers(const CutLaunch &cut) {
         const float transfer = fits || cuts ? transfer_time(cut, device, fits) : 1e30F;
         offers_.push_back({i, speed_of(device, threads_, call_.runtime),
                            device.thread() ? launch_ns : 0, transfer,
+                           transfer_time(cut, device, false),
                            Nanoseconds(std::max(ready, free_at) - now_).count(), cuts});
         step_ = cuts ? std::lcm(step_, share.cutting.step[0]) : step_;
         all_fit_ &= fits;
@@ -226,8 +224,8 @@ void GroupLaunch::issue_whole(const Choice &choice) {
     Share share = shares_[choice.offer];
     share.pace = &record_.alone[offers_[choice.offer].member];
     std::ranges::fill(record_.shares, 0);
-    if (!choice.explores && choice.time < brief_ns && !launch_.placements)
-        kernel_.habit = {launch_.threads.count, share.routine, share.device, habit_length};
+    if (choice.followers > 0 && !launch_.placements)
+        kernel_.habit = {launch_.threads.count, share.routine, share.device, choice.followers};
     const Ticket ticket = launch_.placements ? issue_share(call_, launch_, share)
                                              : launch_whole(call_, launch_, *share.device,
                                                             *share.routine, share.pace);
@@ -282,7 +280,8 @@ bool GroupLaunch::pull(CutLaunch &cut) {
     record_.tried = true;
 
     std::vector<Ticket> running(pieces.size());
-    std::vector<std::int64_t> rows(pieces.size(), extents_of(block_)[0] / first_piece_part);
+    const std::int64_t fewest = divide_up(extents_of(block_)[0], first_piece_part);
+    std::vector<std::int64_t> rows(pieces.size(), fewest);
     std::int64_t next = block_.begin.x;
     std::size_t pulls = 0;
     for (const auto start = Clock::now();
@@ -292,7 +291,7 @@ bool GroupLaunch::pull(CutLaunch &cut) {
             if (!offers_[i].cuts || running[i].pending() || next == block_.end.x)
                 continue;
             const std::int64_t fair = (block_.end.x - next) / std::ssize(pieces);
-            const std::int64_t size = std::max<std::int64_t>(std::min(rows[i], fair), 1);
+            const std::int64_t size = std::min(rows[i], std::max(fair, 8 * fewest));
             pieces[i].block.begin.x = next;
             next = std::min(divide_up(next + size, step_) * step_, block_.end.x);
             pieces[i].block.end.x = next;

@@ -132,6 +132,7 @@ TEST(RandomPrograms, Streaming) {
                   .steps_per_wait = 15,
                   .groups = true,
                   .tight = true,
+                  .priorities = true,
                   .rank = 2},
                  15);
 }

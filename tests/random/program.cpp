@@ -119,6 +119,8 @@ class Program {
 
         for (step_ = 1; step_ <= profile_.steps; step_++) {
             controller_ = &pick(controllers_);
+            if (profile_.priorities && one_in(5))
+                set_priority(static_cast<int>(below(5)) - 1);
             if (one_in(profile_.steps_per_wait))
                 wait_step();
             else
@@ -231,6 +233,11 @@ class Program {
         require(controller.handle != nullptr);
         controller_ = &controller;
         note("open");
+    }
+
+    void set_priority(int priority) {
+        note("priority " + to_string(priority));
+        check(Ctrl_SetPriority(ctrl(), priority));
     }
 
     void create(Root &root) {

@@ -14,6 +14,7 @@ struct Profile {
     bool failures = false;      // whether some tasks fail, and poison what they write
     bool groups = false;        // whether controllers drive several devices
     bool tight = false;         // whether a launch may be refused for want of memory
+    bool priorities = false;    // whether controllers change theirs
     int rank = 0;               // of most tiles; 0 for any
     bool launches_only = false; // on one controller, so that a device can replay runs of them
 };

@@ -33,6 +33,14 @@ TEST(RandomPrograms, GroupsWithLargeTiles) {
         {.steps = 60, .elements = 100'000, .steps_per_wait = 20, .groups = true, .rank = 2}, 8);
 }
 
+TEST(RandomPrograms, Priorities) {
+    run_programs(
+        {.steps = 300, .elements = 200, .steps_per_wait = 60, .groups = true, .priorities = true},
+        30);
+    run_programs(
+        {.steps = 60, .elements = 100'000, .steps_per_wait = 30, .priorities = true, .rank = 2}, 5);
+}
+
 // Runs of brief launches, which CUDA replays as graphs.
 TEST(RandomPrograms, LaunchesAlone) {
     run_programs({.steps = 3000, .elements = 100, .steps_per_wait = 1000, .launches_only = true},
