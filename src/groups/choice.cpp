@@ -146,8 +146,8 @@ Choice usual_or_retrial(const Choice &usual, Choice cut, std::span<const Offer> 
         const Offer &offer = offers[i];
         const float time = estimates.alone(offer) + offer.transfer;
         moves += offer.move;
-        if ((!usual.shares.empty() || i != usual.offer) &&
-            due(record.retrials[offer.member], usual, time, 2 * offer.move)) {
+        // One that is faster has lost only by its queue.
+        if (time > usual.time && due(record.retrials[offer.member], usual, time, 2 * offer.move)) {
             record.alone[offer.member].doubt();
             return {{}, i, time, true};
         }
