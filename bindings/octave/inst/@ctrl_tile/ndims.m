@@ -1,0 +1,4 @@
+function count = ndims(t)
+%NDIMS  As for an array.
+    count = numel(size(t));
+end

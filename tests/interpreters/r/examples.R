@@ -1,0 +1,15 @@
+mmult <- ctrl_load("mmult.json", device)
+a <- matrix(sample(-99:99, 256, TRUE), 16)
+b <- matrix(as.double(sample(-99:99, 256, TRUE)), 16)
+product <- matrix(as.integer(a %*% b), 16)
+same(mmult(a, b), product)
+same(mmult(b = b, a = a), product)
+same(mmult(c(t(a)), c(t(b))), c(t(product)))
+same(ctrl_read(mmult(mmult(ctrl_tile(a), b), diag(16))), product)
+
+variance <- ctrl_load("variance.json", device)
+x <- rnorm(10000, 3, 2)
+stopifnot(abs(variance(x) / var(x) - 1) < 1e-4)
+same(ctrl_read(variance(ctrl_tile(x, "float"))), variance(x))
+x[7] <- NA
+stopifnot(is.na(variance(x)))

@@ -1,0 +1,7 @@
+load("workspace.RData")
+setwd(tempdir())
+same(mmult(diag(16), matrix(1:256, 16)), matrix(1:256, 16))
+same(twice(1:2), c(2, 4))
+refused(twice(tile), "argument 'a'", "saved")
+refused(tile[1], "saved")
+stopifnot(grepl("no data", format(tile)))
