@@ -11,6 +11,7 @@ function(declare_binding name source)
   execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE folders RESULT_VARIABLE failed ERROR_QUIET
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   if(NOT failed)
+    string(REPLACE "\n" ";" folders "${folders}")
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bindings/${source})
     target_include_directories(${name} SYSTEM PRIVATE ${folders})
     target_link_libraries(${name} PRIVATE ctrl::headers)
@@ -19,5 +20,5 @@ function(declare_binding name source)
 endfunction()
 
 declare_binding(ctrl_r r/src/routines.cpp Rscript --default-packages=NULL -e
-  "cat(R.home('include'), system.file('include', package='Rcpp', mustWork=TRUE), sep='\\\\x3b')")
+  "writeLines(c(R.home('include'), system.file('include', package='Rcpp', mustWork=TRUE)))")
 declare_binding(ctrl_octave octave/src/ctrl_mex.cpp mkoctfile -p OCTINCLUDEDIR)
