@@ -1,6 +1,7 @@
 #include "common/device_source.hpp"
 
 #include "common/portable_text.hpp"
+#include "common/roles.hpp"
 
 #include <ctrl/backend.hpp>
 
@@ -234,6 +235,13 @@ class Assembler {
 DeviceSource assemble(const CtrlPrototype &prototype, const CtrlImplementation &implementation,
                       std::span<const std::string_view> reserved) {
     return Assembler(implementation, reserved).assemble(prototype);
+}
+
+std::string role_enum() {
+    std::string text = "enum { ";
+    for (int role = 0; role < std::ssize(role_names); role++)
+        text += fmt::format("CTRL_ROLE_{} = {}, ", role_names[role], role);
+    return text + "};\n";
 }
 
 } // namespace ctrl::common

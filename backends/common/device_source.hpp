@@ -1,7 +1,8 @@
 // Gathers the user's part of a kernel's device source from its descriptors. The text is the same
 // in every dialect; a backend puts its prelude before it and its entry point around it.
 //
-// The prelude defines the <stdint.h> types, CtrlIndex, CTRL_ROLE_*, ctrl_offset, ctrl_scale and:
+// The prelude defines the <stdint.h> types, CtrlIndex, the role_enum(), ctrl_offset, ctrl_scale
+// and:
 //   CTRL_DEVICE_TILE(HitTile_T, T)        declares HitTile_T, KHitTile_T and CtrlElement_HitTile_T
 //   CTRL_DEVICE_FUNCTION                  stands before each helper
 //   CTRL_DEVICE_ASSERT(condition, text)   a static assertion
@@ -15,6 +16,9 @@
 #include <span>
 
 namespace ctrl::common {
+
+// CTRL_ROLE_*, with the host's values.
+std::string role_enum();
 
 struct DeviceSource {
     // The types and helpers that the kernel names, directly or not, each under its own #line. Then

@@ -90,7 +90,7 @@ std::string KernelSource::text(const Variant &variant) const {
     define("RESULTS", entry_name(Entry::results));
 
     // The body's own braces let it reuse the name of an index.
-    return text +
+    return text + common::role_enum() +
            fmt::format("{}namespace ctrl_library::ctrl_user {{\n{}\n{}"
                        "static __forceinline__ void ctrl_body(CTRL_BODY_INDICES{}) {{ {} }}\n"
                        "#line 1 \"entry.cuh\"\n{}}}\n",

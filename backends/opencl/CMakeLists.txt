@@ -1,6 +1,7 @@
 # What the OpenCL and FPGA plugins share.
 add_library(ctrl-opencl-common STATIC address_spaces.cpp api.cpp c_library.cpp c_syntax.cpp context.cpp
-            discovery.cpp memory.cpp native_kernel.cpp program.cpp queue_lane.cpp translation.cpp)
+            discovery.cpp host_memory.cpp memory.cpp native_kernel.cpp program.cpp
+            queue_lane.cpp translation.cpp)
 target_link_libraries(ctrl-opencl-common PUBLIC ctrl-backend-common OpenCL::OpenCL)
 target_compile_definitions(ctrl-opencl-common PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=120)
@@ -11,5 +12,5 @@ add_library(ctrl-opencl-kernels STATIC kernel_source.cpp)
 target_link_libraries(ctrl-opencl-kernels PUBLIC ctrl-opencl-common)
 ctrl_embed_text(ctrl-opencl-kernels device/entry.cl device/reduction.cl device/words.h)
 
-ctrl_add_plugin(opencl backend.cpp device.cpp host_memory.cpp kernel.cpp)
+ctrl_add_plugin(opencl backend.cpp device.cpp kernel.cpp)
 target_link_libraries(ctrl-opencl PRIVATE ctrl-opencl-kernels)

@@ -4,28 +4,12 @@
 #include "opencl/discovery.hpp"
 #include "opencl/host_memory.hpp"
 
-#include <fmt/core.h>
-
-#include <cstdlib>
-
 namespace ctrl::opencl {
 namespace {
 
-// CTRL_OPENCL_MEMORY, for a driver that is wrong about sharing the host's memory.
-std::string memory_setting() {
-    const char *text = std::getenv("CTRL_OPENCL_MEMORY");
-    std::string setting = text ? text : "";
-    if (!setting.empty() && setting != "copy" && setting != "mirror")
-        throw backend::Error(
-            CTRL_ERROR_INVALID,
-            fmt::format("CTRL_OPENCL_MEMORY is '{}': set it to copy or mirror, or unset it",
-                        setting));
-    return setting;
-}
-
 class Backend final : public backend::Backend {
   public:
-    explicit Backend(const backend::Host & /*host*/) {}
+    explicit Backend(const backend::Host &host) : host_(host) {}
 
     std::vector<backend::DeviceInfo> enumerate() override {
         found_ = find_devices(Wanted::general);
@@ -34,7 +18,7 @@ class Backend final : public backend::Backend {
             backend::DeviceInfo &info = found.info;
             info.kinds = {CTRL_KIND_OPENCLGPU, CTRL_KIND_GPU, CTRL_KIND_GENERIC,
                           CTRL_KIND_NATIVE_SOURCE};
-            info.shares_host_memory &= setting_ != "copy";
+            info.shares_host_memory &= setting_ != Memory::own;
             // A mirrored buffer may be used by only one queue at a time.
             info.compute_lanes = info.shares_host_memory ? 1 : 2;
             devices.push_back(info);
@@ -47,13 +31,16 @@ class Backend final : public backend::Backend {
         Context context(found.device);
         Memory memory = Memory::own;
         if (found.info.shares_host_memory)
-            memory = setting_ != "mirror" && works_in_place(context) ? Memory::host_in_place
-                                                                     : Memory::host_mirrored;
-        return std::make_unique<Device>(std::move(context), memory);
+            memory = !setting_ && (query<CL_DEVICE_TYPE>(found.device) & CL_DEVICE_TYPE_CPU) &&
+                             works_in_place(context)
+                         ? Memory::host_in_place
+                         : Memory::host_mirrored;
+        return std::make_unique<Device>(host_, std::move(context), memory);
     }
 
   private:
-    std::string setting_ = memory_setting();
+    const backend::Host &host_;
+    std::optional<Memory> setting_ = memory_setting();
     std::vector<FoundDevice> found_;
 };
 

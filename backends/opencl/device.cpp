@@ -1,6 +1,5 @@
 #include "opencl/device.hpp"
 
-#include "opencl/host_memory.hpp"
 #include "opencl/kernel.hpp"
 #include "opencl/native_kernel.hpp"
 
@@ -9,8 +8,8 @@ namespace {
 
 class Lane final : public QueueLane {
   public:
-    Lane(const Context &context, Memory memory, Priority priority)
-        : QueueLane(context, Copies::rectangular, priority), scratch_(context, *this),
+    Lane(const backend::Host &host, const Context &context, Memory memory, Priority priority)
+        : QueueLane(context, Copies::rectangular, priority), host_(host), scratch_(context, *this),
           mirrored_(memory == Memory::host_mirrored), sleeps_(memory == Memory::host_in_place) {}
 
     void launch(backend::Kernel &prepared, const backend::Launch &launch) override {
@@ -36,12 +35,13 @@ class Lane final : public QueueLane {
     template <class Prepared, class... More>
     void run(Prepared &kernel, const backend::Launch &launch, More &...more) {
         if (mirrored_)
-            reconcile(*this, kernel.parameters(), launch, Towards::device);
+            reconcile(*this, {host_, kernel.prototype()}, launch, Towards::device);
         kernel.launch(launch, *this, more...);
         if (mirrored_)
-            reconcile(*this, kernel.parameters(), launch, Towards::host);
+            reconcile(*this, {host_, kernel.prototype()}, launch, Towards::host);
     }
 
+    const backend::Host &host_;
     Scratch scratch_;
     bool mirrored_, sleeps_;
     int polls_ = 0; // of the oldest fence
@@ -49,8 +49,9 @@ class Lane final : public QueueLane {
 
 } // namespace
 
-Device::Device(Context context, Memory memory)
-    : context_(std::move(context)), memory_(memory), allocations_(context_.make_queue()) {}
+Device::Device(const backend::Host &host, Context context, Memory memory)
+    : host_(host), context_(std::move(context)), memory_(memory),
+      allocations_(context_.make_queue()) {}
 
 // A driver finds the memory at a buffer's first use. That must not be left to lanes that share the
 // buffer, nor until it is too late for the core to make room.
@@ -81,16 +82,15 @@ std::unique_ptr<backend::Kernel> Device::prepare(const CtrlPrototype &prototype,
                                                  const CtrlImplementation &implementation) {
     if (implementation.kind == CTRL_KIND_NATIVE_SOURCE)
         return std::make_unique<NativeKernel>(context_, prototype, implementation);
-    return std::make_unique<Kernel>(context_, prototype, implementation,
-                                    memory_ != Memory::host_mirrored);
+    return std::make_unique<Kernel>(context_, prototype, implementation);
 }
 
 std::unique_ptr<backend::Lane> Device::open_lane() {
-    return std::make_unique<Lane>(context_, memory_, Priority::normal);
+    return std::make_unique<Lane>(host_, context_, memory_, Priority::normal);
 }
 
 std::unique_ptr<backend::Lane> Device::open_urgent_lane() {
-    return std::make_unique<Lane>(context_, memory_, Priority::urgent);
+    return std::make_unique<Lane>(host_, context_, memory_, Priority::urgent);
 }
 
 } // namespace ctrl::opencl

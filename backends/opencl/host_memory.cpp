@@ -3,6 +3,10 @@
 #include "common/device_source.hpp"
 #include "common/variant.hpp"
 
+#include <fmt/core.h>
+
+#include <cstdlib>
+
 namespace ctrl::opencl {
 namespace {
 
@@ -23,23 +27,32 @@ std::vector<Axis> axes_of(const CtrlView &view, std::size_t element) {
     return axes;
 }
 
-template <class Visit>
-void for_each_rect(std::span<const Axis> axes, std::size_t offset, const Visit &visit) {
+void add_rects(std::span<const Axis> axes, std::size_t offset, std::vector<backend::Rect> &rects) {
     if (axes.size() > 2) {
         for (std::size_t i = 0; i < axes.back().count; i++)
-            for_each_rect(axes.first(axes.size() - 1), offset + i * axes.back().pitch, visit);
+            add_rects(axes.first(axes.size() - 1), offset + i * axes.back().pitch, rects);
         return;
     }
     const Axis rows = axes.size() == 2 ? axes[1] : Axis{1, axes[0].count};
-    visit(backend::Rect{axes[0].count, rows.count, {offset, rows.pitch}, {offset, rows.pitch}});
+    rects.push_back({axes[0].count, rows.count, {offset, rows.pitch}, {offset, rows.pitch}});
 }
 
 } // namespace
 
-// Only a CPU is trusted to treat every buffer as it treats this one.
+std::optional<Memory> memory_setting() {
+    const char *text = std::getenv("CTRL_OPENCL_MEMORY");
+    const std::string_view setting = text ? text : "";
+    if (setting.empty())
+        return {};
+    if (setting != "copy" && setting != "mirror")
+        throw backend::Error(
+            CTRL_ERROR_INVALID,
+            fmt::format("CTRL_OPENCL_MEMORY is '{}': set it to copy or mirror, or unset it",
+                        setting));
+    return setting == "copy" ? Memory::own : Memory::host_mirrored;
+}
+
 bool works_in_place(const Context &context) {
-    if (!(query<CL_DEVICE_TYPE>(context.device()) & CL_DEVICE_TYPE_CPU))
-        return false;
     alignas(8) std::array<cl_uchar, 4> bytes{};
     const cl::Buffer odd =
         context.make_buffer(3, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, &bytes[1]);
@@ -54,26 +67,39 @@ bool works_in_place(const Context &context) {
     return true;
 }
 
-void reconcile(QueueLane &lane, std::span<const CtrlParameter> parameters,
-               const backend::Launch &launch, Towards towards) {
-    for (std::size_t i = 0; i < parameters.size(); i++) {
-        // An OUT tile goes in too: the elements that are left unwritten keep their values.
-        const CtrlRole role = parameters[i].role;
-        if (role == CTRL_ROLE_INVAL ||
-            (towards == Towards::host ? role == CTRL_ROLE_IN : common::is_reduction(role)))
-            continue;
-        const CtrlTile tile = launch.tile(parameters[i]);
-        if (common::is_empty(tile.view))
-            continue;
-        Buffer &buffer = Buffer::of(*launch.buffers[i]);
-        for_each_rect(axes_of(tile.view, parameters[i].type.size), common::offset_in(buffer, tile),
-                      [&](const backend::Rect &rect) {
-                          if (towards == Towards::host)
-                              lane.download(buffer.address(), buffer, rect);
-                          else
-                              lane.upload(buffer, buffer.address(), rect);
-                      });
+std::vector<backend::Rect> Footprint::of(const backend::Launch &launch, int parameter,
+                                         bool written) const {
+    const CtrlParameter &described = prototype_.parameters[parameter];
+    if (described.role == CTRL_ROLE_INVAL ||
+        (written ? described.role == CTRL_ROLE_IN : common::is_reduction(described.role)))
+        return {};
+    CtrlTile tile = launch.tile(described);
+    std::size_t offset = common::offset_in(*launch.buffers[parameter], tile);
+    if (const std::optional<backend::Block> &block = launch.block) {
+        const HitShape part = host_.reach(&prototype_, parameter, &tile.view, &launch.threads,
+                                          block->begin, block->end, written);
+        for (int d = 0; d < part.rank; d++) {
+            offset += part.range[d].first * tile.view.stride[d] * described.type.size;
+            tile.view.card[d] =
+                std::max<std::int64_t>(part.range[d].last + 1 - part.range[d].first, 0);
+        }
     }
+    std::vector<backend::Rect> rects;
+    if (!common::is_empty(tile.view))
+        add_rects(axes_of(tile.view, described.type.size), offset, rects);
+    return rects;
+}
+
+void reconcile(QueueLane &lane, const Footprint &footprint, const backend::Launch &launch,
+               Towards towards) {
+    for (int i = 0; i < std::ssize(launch.buffers); i++)
+        for (const backend::Rect &rect : footprint.of(launch, i, towards == Towards::host)) {
+            backend::Buffer &buffer = *launch.buffers[i];
+            if (towards == Towards::host)
+                lane.download(buffer.address(), buffer, rect);
+            else
+                lane.upload(buffer, buffer.address(), rect);
+        }
 }
 
 } // namespace ctrl::opencl

@@ -63,12 +63,12 @@ const cl::Buffer &Scratch::reserve(std::size_t bytes) {
 }
 
 Kernel::Kernel(const Context &context, const CtrlPrototype &prototype,
-               const CtrlImplementation &implementation, bool takes_blocks)
-    : context_(context), site_(implementation.site),
+               const CtrlImplementation &implementation)
+    : context_(context), prototype_(prototype), site_(implementation.site),
       source_(prototype, implementation, limits_of(context.device())),
       options_(options_for(context.device())),
       on_cpu_(query<CL_DEVICE_TYPE>(context.device()) & CL_DEVICE_TYPE_CPU),
-      takes_blocks_(takes_blocks), words_(source_.words()) {
+      words_(source_.words()) {
     compiled(source_.likely_variant(), false);
 }
 
@@ -80,8 +80,6 @@ common::Extents Kernel::group_for(const Ctrl_Thread &space, int threads) const {
 
 // A variant may need a group of fewer threads, whose sizes then divide these.
 std::optional<CtrlIndex> Kernel::block_step(const Ctrl_Thread &space) const {
-    if (!takes_blocks_)
-        return {};
     return source_.sight().block_step(space, group_for(space, common::default_group_threads));
 }
 

@@ -26,13 +26,14 @@ class Kernel final : public backend::Kernel {
   public:
     // Compiles the likeliest variant, so that an error in the body is thrown here.
     Kernel(const Context &context, const CtrlPrototype &prototype,
-           const CtrlImplementation &implementation, bool takes_blocks);
+           const CtrlImplementation &implementation);
 
     [[nodiscard]] std::optional<CtrlIndex> block_step(const Ctrl_Thread &space) const override;
 
     void launch(const backend::Launch &launch, QueueLane &lane, Scratch &scratch);
 
     [[nodiscard]] std::span<const CtrlParameter> parameters() const { return source_.parameters(); }
+    [[nodiscard]] const CtrlPrototype &prototype() const { return prototype_; }
 
   private:
     struct Compiled {
@@ -49,10 +50,11 @@ class Kernel final : public backend::Kernel {
                  QueueLane &lane);
 
     const Context &context_;
+    const CtrlPrototype &prototype_;
     CtrlSite site_;
     const KernelSource source_;
     std::string options_;
-    const bool on_cpu_, takes_blocks_;
+    const bool on_cpu_;
     int threads_ = common::default_group_threads; // of a group that is not fixed
     std::array<std::array<Compiled, 2>, common::Variant::count> variants_;
 

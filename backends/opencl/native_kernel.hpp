@@ -19,6 +19,7 @@ class NativeKernel final : public backend::Kernel {
     void launch(const backend::Launch &launch, QueueLane &lane);
 
     [[nodiscard]] std::span<const CtrlParameter> parameters() const;
+    [[nodiscard]] const CtrlPrototype &prototype() const { return prototype_; }
 
   private:
     [[nodiscard]] cl::Buffer pointer_to(const CtrlParameter &parameter, const CtrlTile &tile,

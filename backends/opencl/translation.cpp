@@ -116,8 +116,8 @@ std::vector<Translation::Parameter> split(const Tokens &list) {
 
 } // namespace
 
-std::string_view prelude() {
-    return
+std::string prelude() {
+    return role_enum() +
 #include "device/language.cl.inc"
 #include "device/tile.cl.inc"
         ;

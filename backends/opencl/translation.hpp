@@ -31,6 +31,6 @@ Translation translate(const CtrlPrototype &prototype, const CtrlImplementation &
                       bool has_doubles);
 
 // What every source begins with: device/language.cl and device/tile.cl, both behind guards.
-std::string_view prelude();
+std::string prelude();
 
 } // namespace ctrl::opencl

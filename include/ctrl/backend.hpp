@@ -5,6 +5,7 @@
 // header alone, and links nothing of libctrl. Its devices are opened as NAME:0, NAME:1 and so on.
 #pragma once
 
+#include <ctrl/access.h>
 #include <ctrl/tile.h>
 
 #include <chrono>
@@ -233,6 +234,8 @@ struct Host {
     // The CPU backend's device. Its lanes run each command before they return, on any buffer whose
     // address is host memory.
     Device &cpu;
+    // What a Block touches of a tile.
+    decltype(&ctrl_reach) reach;
 };
 
 } // namespace ctrl::backend

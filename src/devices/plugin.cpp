@@ -1,11 +1,9 @@
 #include "devices/plugin.hpp"
 
 #include "errors/error.hpp"
+#include "support/search_path.hpp"
 
 #include <dlfcn.h>
-
-#include <cstdlib>
-#include <sstream>
 
 namespace ctrl {
 namespace {
@@ -13,12 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> plugin_folders() {
-    std::vector<fs::path> folders;
-    const char *setting = std::getenv("CTRL_BACKEND_PATH");
-    std::istringstream list(setting ? setting : "");
-    for (std::string folder; std::getline(list, folder, ':');)
-        if (!folder.empty())
-            folders.emplace_back(folder);
+    std::vector<fs::path> folders = search_path("CTRL_BACKEND_PATH");
     if (Dl_info self; dladdr(reinterpret_cast<void *>(&plugin_folders), &self))
         folders.push_back(fs::path(self.dli_fname).parent_path() / "ctrl");
     return folders;

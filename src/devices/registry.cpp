@@ -25,7 +25,7 @@ Registry::Registry(const Topology &topology, WorkerPool &workers) : workers_(wor
     entry.backend = make_cpu_backend(topology, workers);
     entry.slots.push_back({"cpu", entry.backend->enumerate().at(0), nullptr});
     cpu_ = &open_slot(entry, 0);
-    host_ = std::make_unique<backend::Host>(backend::Host{cpu_->driver()});
+    host_ = std::make_unique<backend::Host>(backend::Host{cpu_->driver(), ctrl_reach});
 }
 
 Registry::Entry &Registry::load(const std::string &name) {

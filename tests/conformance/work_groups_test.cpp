@@ -36,6 +36,19 @@ CTRL_KERNEL(mirror_blocks, GPU, KHitTile_uint32_t from, KHitTile_uint32_t to, {
     hit(to, threadId.x, threadId.y) = block[15 - localId.x][15 - localId.y];
 });
 
+// Threads outside the space read the tile's first element, which a block's buffer may lack.
+CTRL_KERNEL_PROTO(tell_group, 1, GPU, 2, IN, HitTile_uint32_t, from, OUT, HitTile_uint32_t, to);
+CTRL_KERNEL_CHAR(tell_group, MANUAL, 4, 8);
+CTRL_KERNEL_ACCESS(tell_group, from, CTRL_BLOCK, to, CTRL_BLOCK);
+CTRL_KERNEL(tell_group, GPU, KHitTile_uint32_t from, KHitTile_uint32_t to, {
+    CTRL_LOCAL uint32_t seen[4][8];
+    const int inside = threadId.x < threadCount.x && threadId.y < threadCount.y;
+    seen[localId.x][localId.y] = hit(from, inside * threadId.x, inside * threadId.y);
+    ctrl_barrier();
+    hit(to, threadId.x, threadId.y) =
+        seen[3][7] + 10 * groupId.x + 100 * groupId.y + 1000 * threadCount.y;
+});
+
 namespace ctrl::test {
 namespace {
 
@@ -99,6 +112,32 @@ TEST_P(WorkGroups, ReadInsideTheTileFromOutsideTheSpace) {
     const Tile to = make(hitNewShapeSize(1, 1));
     LAUNCH_OR_SKIP(ctrl, mirror_blocks, Ctrl_Threads(1, 1), from, to);
     EXPECT_EQ(hit(to, 0, 0), 7U);
+}
+
+TEST_P(WorkGroups, KeepTheirNumbersAndStayInsideThePartsOfABlock) {
+    static CtrlImplementation *const kinds[] = {&ctrl_kernel_tell_group_GPU};
+    static const CtrlParameter parameters[] = {
+        {"from", CTRL_ROLE_IN, offsetof(CtrlArguments_tell_group, from), ctrl_type_uint32_t},
+        {"to", CTRL_ROLE_OUT, offsetof(CtrlArguments_tell_group, to), ctrl_type_uint32_t}};
+    static const CtrlPrototype prototype{"tell_group",
+                                         parameters,
+                                         2,
+                                         offsetof(CtrlArguments_tell_group, ctrl_end),
+                                         kinds,
+                                         1,
+                                         &ctrl_work_group_tell_group,
+                                         ctrl_access_tell_group};
+
+    const Tile from = make(hitNewShapeSize(2, 5)), to = make(hitNewShapeSize(2, 5));
+    LAUNCH_OR_SKIP(ctrl, tell_group, Ctrl_Threads(2, 5), from, to);
+    store(from, Values(10, 7));
+    const Ctrl_Thread space = Ctrl_Threads(10, 29);
+    const CtrlPlacement corner{{8, 24}, {10, 29, 1, 1}};
+    const std::array placements{corner, corner};
+    const CtrlArguments_tell_group arguments{from, to, 0};
+    EXPECT_OK(ctrl_launch_block(CTRL_HERE, ctrl, &prototype, &space, {8, 24, 0}, space.count,
+                                &arguments, placements.data()));
+    EXPECT_EQ(values(to), Values(10, 29327));
 }
 
 } // namespace

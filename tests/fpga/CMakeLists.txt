@@ -25,6 +25,14 @@ ctrl_add_test(fpga SOURCES board_rules.cpp channels_test.cpp emulator_test.cpp
 set_target_properties(ctrl-test-fpga PROPERTIES ENABLE_EXPORTS ON)
 ctrl_add_test(fpga-xrt SOURCES xrt_test.cpp LIBRARIES ctrl_fpga_fixture)
 
+# The suites again, on the path that boards take. They share the binaries of their own runs.
+foreach(suite fpga conformance random)
+  ctrl_register_test(fpga-copy-${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/as_a_board.sh
+                     $<TARGET_FILE:ctrl-cli> $<TARGET_FILE:ctrl-test-${suite}>)
+  set_tests_properties(fpga-copy-${suite} PROPERTIES DEPENDS ${suite} SKIP_RETURN_CODE 77
+                       ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache/${suite})
+endforeach()
+
 function(add_binaries test name)
   ctrl_add_fpga_kernels(ctrl-${test}-${name} ${ARGN} FLAVOUR emulation OUTPUT_DIRECTORY ${binaries})
   add_dependencies(ctrl-test-${test} ctrl-${test}-${name} ctrl-fpga)

@@ -17,7 +17,7 @@ void OnFpga::SetUp() {
 }
 
 void OnFpga::TearDown() {
-    if (IsSkipped())
+    if (IsSkipped() && !ctrl)
         return;
     if (ctrl) {
         EXPECT_EQ(Ctrl_Destroy(ctrl), CTRL_OK);

@@ -14,16 +14,6 @@
 
 namespace ctrl_library {
 
-enum CtrlRole {
-    CTRL_ROLE_INVAL,
-    CTRL_ROLE_IN,
-    CTRL_ROLE_OUT,
-    CTRL_ROLE_IO,
-    CTRL_ROLE_REDUCE_SUM,
-    CTRL_ROLE_REDUCE_MIN,
-    CTRL_ROLE_REDUCE_MAX,
-};
-
 struct CtrlIndex {
     int64_t x, y, z;
 };

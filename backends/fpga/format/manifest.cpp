@@ -1,5 +1,6 @@
 #include "fpga/format/manifest.hpp"
 
+#include "common/roles.hpp"
 #include "fpga/format/bytes.hpp"
 
 #include <nlohmann/json.hpp>
@@ -9,14 +10,13 @@
 namespace ctrl::fpga {
 namespace {
 
+using common::role_names;
 using Json = nlohmann::json;
 
 constexpr std::array<std::string_view, 24> field_names{
     "offset",  "card0",  "card1",  "card2",  "card3",  "stride0", "stride1", "stride2",
     "stride3", "last",   "sink",   "count0", "count1", "count2",  "axis0",   "axis1",
     "axis2",   "begin0", "begin1", "begin2", "end0",   "end1",    "end2",    "run"};
-constexpr std::array<std::string_view, 7> role_names{"INVAL",      "IN",         "OUT",       "IO",
-                                                     "REDUCE_SUM", "REDUCE_MIN", "REDUCE_MAX"};
 
 std::string text_at(const Json &object, const char *key) {
     return printable(object.at(key).get<std::string>());

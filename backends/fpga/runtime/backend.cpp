@@ -1,6 +1,7 @@
 // The fpga plugin: Intel's and AMD's boards and their emulators, through their OpenCL runtimes.
 #include "fpga/runtime/lane.hpp"
 #include "opencl/discovery.hpp"
+#include "opencl/host_memory.hpp"
 
 #include <fmt/core.h>
 
@@ -11,9 +12,10 @@ namespace {
 
 class Device final : public backend::Device {
   public:
-    Device(const cl::Device &device, const BoardIdentity &identity)
-        : context_(device), memory_(context_, identity.vendor), catalog_(context_, identity),
-          board_(context_, identity.vendor, memory_) {
+    Device(const backend::Host &host, const cl::Device &device, const BoardIdentity &identity,
+           bool in_place)
+        : host_(host), in_place_(in_place), context_(device), memory_(context_, identity.vendor),
+          catalog_(context_, identity), board_(context_, identity.vendor, memory_) {
         // Not an error, since the pin may be meant for another vendor's board.
         for (const auto &[kernel, variant] : pins_.from_environment())
             if (!catalog_.holds(kernel))
@@ -25,6 +27,10 @@ class Device final : public backend::Device {
 
     std::unique_ptr<backend::Buffer> allocate(std::size_t bytes) override {
         return memory_.allocate(bytes);
+    }
+
+    std::unique_ptr<backend::Buffer> pin(std::byte *host, std::size_t bytes) override {
+        return in_place_ ? memory_.lend(host, bytes) : nullptr;
     }
 
     std::unique_ptr<backend::Kernel> prepare(const CtrlPrototype &prototype,
@@ -40,9 +46,13 @@ class Device final : public backend::Device {
         pins_.set(kernel, variant);
     }
 
-    std::unique_ptr<backend::Lane> open_lane() override { return std::make_unique<Lane>(board_); }
+    std::unique_ptr<backend::Lane> open_lane() override {
+        return std::make_unique<Lane>(host_, board_);
+    }
 
   private:
+    const backend::Host &host_;
+    bool in_place_;
     opencl::Context context_;
     Memory memory_;
     Catalog catalog_;
@@ -54,9 +64,15 @@ Vendor vendor_of(const opencl::FoundDevice &found) {
     return found.family == opencl::Family::xilinx ? Vendor::amd : Vendor::intel;
 }
 
+// Boards that report unified memory share only what their own driver has allocated.
+bool shares_host_memory(const opencl::FoundDevice &found) {
+    return found.family == opencl::Family::intel_fpga_emulator && !opencl::memory_setting() &&
+           opencl::works_in_place(opencl::Context(found.device));
+}
+
 class Backend final : public backend::Backend {
   public:
-    explicit Backend(const backend::Host &) {}
+    explicit Backend(const backend::Host &host) : host_(host) {}
 
     std::vector<backend::DeviceInfo> enumerate() override {
         found_ = opencl::find_devices(opencl::Wanted::fpga);
@@ -68,6 +84,7 @@ class Backend final : public backend::Backend {
             // The emulator claims all of the host's memory, but gives a buffer less.
             if (found.family == opencl::Family::intel_fpga_emulator)
                 info.memory = opencl::query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(found.device);
+            info.shares_host_memory = shares_host_memory(found);
             if (vendor_of(found) == Vendor::intel)
                 info.endless_lanes = 4;
             else
@@ -85,10 +102,13 @@ class Backend final : public backend::Backend {
     std::unique_ptr<backend::Device> open(int index) override {
         const opencl::FoundDevice &found = found_.at(index);
         return std::make_unique<Device>(
-            found.device, BoardIdentity{vendor_of(found), found.info.model, found.info.emulator});
+            host_, found.device,
+            BoardIdentity{vendor_of(found), found.info.model, found.info.emulator},
+            found.info.shares_host_memory);
     }
 
   private:
+    const backend::Host &host_;
     std::vector<opencl::FoundDevice> found_;
 };
 

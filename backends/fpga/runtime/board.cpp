@@ -53,7 +53,7 @@ std::string Board::kernel_name(const Invocation &invocation) const {
 // of an endless kernel.
 bool Board::is_misplaced(const Invocation &invocation, std::size_t argument) const {
     const Buffer *buffer = invocation.arguments[argument].buffer;
-    if (!buffer)
+    if (!buffer || buffer->is_lent())
         return false;
     if (vendor_ == Vendor::intel)
         return invocation.arguments[argument].bank >= 0 && buffer->bank() < 0 &&
@@ -73,13 +73,27 @@ bool Board::admits(const Run &run) {
     return true;
 }
 
+// It lives until the commands up to the queue's next fence have ended.
+std::shared_ptr<Buffer> Board::substitute(const Invocation::Substitution &substitution,
+                                          Queue &queue) {
+    std::shared_ptr<Buffer> buffer = memory_.allocate(substitution.original->bytes());
+    queue.then([buffer] {});
+    for (const backend::Rect &rect : substitution.read)
+        queue.commands().copy(*buffer, *substitution.original, rect);
+    return buffer;
+}
+
 void Board::enqueue(const Invocation &invocation, Queue &queue) {
+    std::map<Buffer *, std::shared_ptr<Buffer>> substitutes;
+    for (const Invocation::Substitution &one : invocation.substitutions)
+        substitutes[one.original] = substitute(one, queue);
     const ComputeUnit *unit = unit_for(invocation);
     const std::string name = kernel_name(invocation);
     cl::Kernel kernel = loaded_->kernel(name);
     for (cl_uint i = 0; i < invocation.arguments.size(); i++) {
         const Invocation::Argument &argument = invocation.arguments[i];
-        Buffer *buffer = argument.buffer;
+        const auto found = substitutes.find(argument.buffer);
+        Buffer *buffer = found == substitutes.end() ? argument.buffer : found->second.get();
         if (!buffer) {
             opencl::check(kernel.setArg(i, argument.value.size(), argument.value.data()),
                           "pass a value");
@@ -102,6 +116,9 @@ void Board::enqueue(const Invocation &invocation, Queue &queue) {
     int &in_flight = invocation.record->endless() ? endless_kernels_ : finite_kernels_;
     in_flight++;
     queue.then([&in_flight] { in_flight--; });
+    for (const Invocation::Substitution &one : invocation.substitutions)
+        for (const backend::Rect &rect : one.written)
+            queue.commands().copy(*one.original, *substitutes[one.original], rect);
     trace("runs {} of {}", name, loaded_->name);
 }
 

@@ -41,6 +41,7 @@ class Board {
     [[nodiscard]] const ComputeUnit *unit_for(const Invocation &invocation) const;
     [[nodiscard]] std::string kernel_name(const Invocation &invocation) const;
     [[nodiscard]] bool is_misplaced(const Invocation &invocation, std::size_t argument) const;
+    std::shared_ptr<Buffer> substitute(const Invocation::Substitution &substitution, Queue &queue);
     void load(Program &program);
     void make_way(const Run &run);
 

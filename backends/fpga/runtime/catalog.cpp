@@ -7,9 +7,9 @@
 #include "fpga/runtime/trace.hpp"
 #include "opencl/native_kernel.hpp"
 #include "opencl/program.hpp"
+#include "support/search_path.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 namespace ctrl::fpga {
 namespace {
@@ -17,12 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> search_folders() {
-    std::vector<fs::path> folders;
-    const char *setting = std::getenv("CTRL_FPGA_PATH");
-    std::istringstream list(setting ? setting : "");
-    for (std::string folder; std::getline(list, folder, ':');)
-        if (!folder.empty())
-            folders.push_back(fs::absolute(folder));
+    std::vector<fs::path> folders = search_path("CTRL_FPGA_PATH");
     folders.push_back(fs::read_symlink("/proc/self/exe").parent_path());
     return folders;
 }

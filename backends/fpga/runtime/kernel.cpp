@@ -172,7 +172,7 @@ const Variant *Kernel::choose(const backend::Launch &launch, const Program *load
     return best;
 }
 
-Run Kernel::plan(const backend::Launch &launch, const Program *loaded) {
+Run Kernel::plan(const backend::Host &host, const backend::Launch &launch, const Program *loaded) {
     std::string objections;
     const Variant *best = choose(launch, loaded, objections);
     if (Part &only = parts_.front();
@@ -192,7 +192,7 @@ Run Kernel::plan(const backend::Launch &launch, const Program *loaded) {
         if (const backend::Launch own = launch_of(part, launch);
             !has_nothing_to_do(*part.member.prototype, own.threads))
             run.invocations.push_back(
-                variant_in(part, *run.program).invoke(*part.member.prototype, own, number));
+                variant_in(part, *run.program).invoke(host, *part.member.prototype, own, number));
     run.program->prepare();
     return run;
 }

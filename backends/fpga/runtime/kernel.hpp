@@ -25,7 +25,7 @@ class Kernel final : public backend::Kernel {
 
     // The widest variants that suit the launch; among equals, those of the loaded program. Only the
     // device's thread calls it.
-    Run plan(const backend::Launch &launch, const Program *loaded);
+    Run plan(const backend::Host &host, const backend::Launch &launch, const Program *loaded);
 
   private:
     struct Part {

@@ -15,7 +15,8 @@ bool is_endless(const Invocation &invocation) {
 
 } // namespace
 
-Lane::Lane(Board &board) : board_(board), queue_(board.context(), board.vendor()) {
+Lane::Lane(const backend::Host &host, Board &board)
+    : host_(host), board_(board), queue_(board.context(), board.vendor()) {
     board.add(*this);
 }
 
@@ -37,7 +38,7 @@ void Lane::zero(backend::Buffer &to, const backend::Rect &rect) {
 }
 
 void Lane::launch(backend::Kernel &kernel, const backend::Launch &launch) {
-    submit(static_cast<Kernel &>(kernel).plan(launch, board_.loaded()));
+    submit(static_cast<Kernel &>(kernel).plan(host_, launch, board_.loaded()));
 }
 
 void Lane::fence() {

@@ -11,7 +11,7 @@ namespace ctrl::fpga {
 
 class Lane final : public backend::Lane {
   public:
-    explicit Lane(Board &board);
+    Lane(const backend::Host &host, Board &board);
     ~Lane() override { board_.remove(*this); }
 
     void upload(backend::Buffer &to, const std::byte *from, const backend::Rect &rect) override;
@@ -62,6 +62,7 @@ class Lane final : public backend::Lane {
     Queue &side_queue(std::size_t index);
     void watch_apart();
 
+    const backend::Host &host_;
     Board &board_;
     Queue queue_;
     std::deque<Command> held_;

@@ -35,6 +35,10 @@ std::unique_ptr<Buffer> Memory::allocate(std::size_t bytes) {
     return std::make_unique<Buffer>(*this, bytes);
 }
 
+std::unique_ptr<Buffer> Memory::lend(std::byte *host, std::size_t bytes) {
+    return std::make_unique<Buffer>(*this, host, bytes);
+}
+
 void Memory::evict_all(const cl::CommandQueue &queue) {
     const std::lock_guard lock(mutex_);
     for (; !placed_.empty(); placed_.erase(placed_.begin()))
@@ -47,6 +51,14 @@ Buffer::Buffer(Memory &memory, std::size_t bytes) : owner_(memory), bytes_(bytes
     else
         memory_ = memory.context_.make_buffer(bytes + sink_bytes);
 }
+
+// A clamped read needs an element to land on, even if there is none.
+Buffer::Buffer(Memory &memory, std::byte *host, std::size_t bytes)
+    : opencl::Buffer(bytes == 0 ? memory.context_.make_buffer(sink_bytes)
+                                : memory.context_.make_buffer(
+                                      bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, host),
+                     host),
+      owner_(memory), bytes_(bytes) {}
 
 Buffer::~Buffer() {
     const std::lock_guard lock(owner_.mutex_);

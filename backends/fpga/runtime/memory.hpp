@@ -22,6 +22,8 @@ class Memory {
     Memory(const opencl::Context &context, Vendor vendor) : context_(context), vendor_(vendor) {}
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes);
+    // For a device that works on the host's memory where it lies.
+    std::unique_ptr<Buffer> lend(std::byte *host, std::size_t bytes);
 
     // Brings every buffer home, before AMD's board is reprogrammed. No command may be in flight.
     void evict_all(const cl::CommandQueue &queue);
@@ -43,11 +45,14 @@ class Buffer final : public opencl::Buffer {
     static constexpr std::size_t sink_bytes = 4096;
 
     Buffer(Memory &memory, std::size_t bytes);
+    // Over the host's memory, so with no sink and in no bank.
+    Buffer(Memory &memory, std::byte *host, std::size_t bytes);
     ~Buffer() override;
 
     static Buffer &of(backend::Buffer &buffer) { return static_cast<Buffer &>(buffer); }
 
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
+    [[nodiscard]] bool is_lent() const { return address() != nullptr; }
     [[nodiscard]] int bank() const { return bank_; }
 
     // Its data, while the board does not have it; else null.

@@ -3,6 +3,7 @@
 #include "common/device_source.hpp"
 #include "common/variant.hpp"
 #include "common/work_group.hpp"
+#include "opencl/host_memory.hpp"
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
@@ -177,6 +178,42 @@ std::string objection_to_banks(const Variant &variant, const CtrlPrototype &prot
     return {};
 }
 
+bool needs_substitute(const Variant &variant, const Buffer &buffer, int parameter, bool ragged,
+                      CtrlRole role) {
+    constexpr std::uintptr_t widest_vector = 128;
+    if (!buffer.is_lent())
+        return false;
+    if (variant.native)
+        return reinterpret_cast<std::uintptr_t>(buffer.address()) % widest_vector != 0;
+    return ragged && role != CTRL_ROLE_IN &&
+           std::ranges::count(variant.record.parameters[parameter].fields, Field::sink) > 0;
+}
+
+// Parameters that share a buffer share its substitute.
+std::vector<Invocation::Substitution>
+substitutions_for(const backend::Host &host, const Variant &variant, const CtrlPrototype &prototype,
+                  const backend::Launch &launch, bool ragged) {
+    const opencl::Footprint footprint(host, prototype);
+    std::vector<Invocation::Substitution> all;
+    for (int i = 0; i < prototype.parameter_count; i++) {
+        if (!launch.buffers[i])
+            continue;
+        Buffer &buffer = Buffer::of(*launch.buffers[i]);
+        if (!needs_substitute(variant, buffer, i, ragged, prototype.parameters[i].role) ||
+            std::ranges::count(all, &buffer, &Invocation::Substitution::original) > 0)
+            continue;
+        Invocation::Substitution one{&buffer, {}, {}};
+        for (int user = 0; user < prototype.parameter_count; user++)
+            if (launch.buffers[user] == &buffer) {
+                std::ranges::copy(footprint.of(launch, user, false), std::back_inserter(one.read));
+                std::ranges::copy(footprint.of(launch, user, true),
+                                  std::back_inserter(one.written));
+            }
+        all.push_back(std::move(one));
+    }
+    return all;
+}
+
 bool has_part(std::string_view pin, std::string_view part) {
     return boost::istarts_with(part, pin) && (part.size() == pin.size() || part[pin.size()] == '-');
 }
@@ -205,10 +242,11 @@ std::optional<Axes> Variant::block_step(const CtrlPrototype &prototype,
     return mirrored(grid.group, grid.rank);
 }
 
-Invocation Variant::invoke(const CtrlPrototype &prototype, const backend::Launch &launch,
-                           cl_uint run) const {
+Invocation Variant::invoke(const backend::Host &host, const CtrlPrototype &prototype,
+                           const backend::Launch &launch, cl_uint run) const {
     const Grid grid(*this, prototype, launch);
     Invocation result{&record, {}, range_of(grid.padded()), {}, {}, run};
+    result.substitutions = substitutions_for(host, *this, prototype, launch, grid.ragged());
     if (!grid.task && launch.block)
         result.offset = range_of(grid.begin);
     if (grid.task)

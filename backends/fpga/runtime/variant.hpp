@@ -17,10 +17,18 @@ struct Invocation {
         int bank = -1;          // that an Intel kernel asks for
     };
 
+    // A buffer over the host's memory that lacks a sink or an alignment which the kernel needs. The
+    // kernel is given one of the device's own instead, to and from which these parts are copied.
+    struct Substitution {
+        Buffer *original;
+        std::vector<backend::Rect> read, written;
+    };
+
     const KernelRecord *record;
     boost::container::small_vector<Argument, 12> arguments;
     cl::NDRange global, local, offset;
     cl_uint run = 0;
+    std::vector<Substitution> substitutions{};
 };
 
 struct Variant {
@@ -33,8 +41,8 @@ struct Variant {
                                                  const Ctrl_Thread &space) const;
 
     // `run` tells this launch of an endless kernel from its others.
-    [[nodiscard]] Invocation invoke(const CtrlPrototype &prototype, const backend::Launch &launch,
-                                    cl_uint run) const;
+    [[nodiscard]] Invocation invoke(const backend::Host &host, const CtrlPrototype &prototype,
+                                    const backend::Launch &launch, cl_uint run) const;
 
     // Whether `pin` is its file's name, or each of its parts is one of this variant's.
     [[nodiscard]] bool answers_to(std::string_view pin) const;

@@ -20,16 +20,6 @@
 #define CTRL_LOCAL __local
 #define ctrl_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-enum {
-    CTRL_ROLE_INVAL,
-    CTRL_ROLE_IN,
-    CTRL_ROLE_OUT,
-    CTRL_ROLE_IO,
-    CTRL_ROLE_REDUCE_SUM,
-    CTRL_ROLE_REDUCE_MIN,
-    CTRL_ROLE_REDUCE_MAX,
-};
-
 typedef struct {
     long x, y, z;
 } CtrlIndex;

@@ -28,6 +28,10 @@ CTRL_KERNEL(by_pointer, FPGA, PIPELINE(NDRANGE, SIMD(2, SIDE, 1, 1)), KTILE(int,
     hit_tileData(tile)[threadId.x] += 1;
 }
 
+CTRL_KERNEL(tell_group, FPGA, PIPELINE(NDRANGE, SIMD(2, 4, 2, 1)), KTILE(int, tile)) {
+    hit(tile, threadId.x, threadId.y) += groupId.x + 10 * groupId.y + 100 * threadCount.x;
+}
+
 CTRL_KERNEL(mirror, FPGA, PIPELINE(NDRANGE, SIMD(2, SIDE, 1, 1)), KTILE(int, from), KTILE(int, to)) {
     CTRL_LOCAL int block[SIDE] CTRL_BANKS(2, 4);
     local int copy[SIDE] __attribute__((doublepump, memory("MLAB")));

@@ -23,6 +23,7 @@ CTRL_KERNEL_PROTO(widen, 1, FPGA, 4, IN, HitTile_Byte, from, INVAL, bool, negate
                   shift, OUT, HitTile_int, to);
 CTRL_KERNEL_PROTO(by_axes, 1, FPGA, 1, IO, HitTile_int, tile);
 CTRL_KERNEL_PROTO(by_pointer, 1, FPGA, 1, IO, HitTile_int, tile);
+CTRL_KERNEL_PROTO(tell_group, 1, FPGA, 1, IO, HitTile_int, tile);
 CTRL_KERNEL_PROTO(mirror, 1, FPGA, 2, IN, HitTile_int, from, OUT, HitTile_int, to);
 CTRL_KERNEL_PROTO(summarise, 1, FPGA, 3, IN, HitTile_int, from, REDUCE_SUM, HitTile_int, sum,
                   REDUCE_MAX, HitTile_int, most);
