@@ -17,10 +17,11 @@ lint_shell() {
 
 lint_python() {
     local tools=$build/lint-tools/bin
-    list_sources py | xargs -0 "$tools/ruff" check --no-cache &&
-        list_sources py | xargs -0 "$tools/ruff" format --no-cache --check &&
-        list_sources py | sed -z '\|/tests/|d' |
-        xargs -0 --no-run-if-empty "$tools/mypy" --strict --cache-dir "$build/mypy"
+    list_sources py pyi | xargs -0 "$tools/ruff" check --no-cache &&
+        list_sources py pyi | xargs -0 "$tools/ruff" format --no-cache --check &&
+        list_sources py pyi | sed -z '\|/tests/|d' |
+        xargs -0 --no-run-if-empty "$tools/mypy" --strict --cache-dir "$build/mypy" \
+            --python-executable "$build/python-tools/bin/python"
 }
 
 lint_tidy() {

@@ -48,6 +48,7 @@ endfunction()
 
 add_subdirectory(conformance)
 add_subdirectory(process)
+add_subdirectory(python)
 add_subdirectory(random)
 add_subdirectory(limited)
 add_subdirectory(packaging)

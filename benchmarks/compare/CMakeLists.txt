@@ -1,10 +1,11 @@
 # `ctrl-bench compare`. A row is rows/ID.cpp: see row.hpp.
-set(rows C1 C2 C3 C5 G1 G2 G3 G4 G5 G6 G7 M1 M2 O1 L1 Idle Submit Start)
+set(rows C1 C2 C3 C5 G1 G2 G3 G4 G5 G6 G7 M1 M2 O1 P1 P2 L1 Idle Submit Start)
 # These take long, and run only when they are named.
 set(long_rows Controllers Memory)
 
 set(CTRL_BASELINE_FOLDER ${CMAKE_INSTALL_LIBEXECDIR}/ctrl)
 add_subdirectory(../baselines ../baselines)
+add_subdirectory(scripts)
 
 set(row_sources ${rows} ${long_rows})
 list(TRANSFORM row_sources REPLACE ".+" "rows/\\0.cpp")
@@ -14,6 +15,7 @@ string(JOIN "" row_entries ${row_entries} ${long_entries})
 file(GENERATE OUTPUT rows.inc CONTENT "${row_entries}")
 
 add_library(ctrl_compare STATIC
+  add_kernel.cpp
   code_metrics.cpp
   himeno_case.cpp
   hotspot_case.cpp

@@ -1,6 +1,6 @@
 """What the tests of the installed package share.
 
-CTRL_TEST_DESCRIPTIONS is the folder of the example descriptions, with their binaries.
+CTRL_TEST_BUILD is a build tree, of which they use examples/descriptions and ctrl-bench.
 """
 
 import json
@@ -14,7 +14,8 @@ from pathlib import Path
 
 import ctrl
 
-DESCRIPTIONS = Path(os.environ["CTRL_TEST_DESCRIPTIONS"])
+BUILD = Path(os.environ["CTRL_TEST_BUILD"])
+DESCRIPTIONS = BUILD / "examples/descriptions"
 _NAMED = os.environ.get("CTRL_TEST_DEVICES")
 _FIRST = [d.name for d in ctrl.devices() if d.name == "cpu" or d.name.endswith(":0")]
 DEVICES = _NAMED.split(",") if _NAMED else _FIRST

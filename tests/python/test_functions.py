@@ -10,7 +10,8 @@ from support import DESCRIPTIONS, Test
 import ctrl
 
 LARGE = 1 << 17
-SCALE = """__kernel void scale(__global const long *a, long by, __global long *b, __global long *n) {
+SCALE = """
+__kernel void scale(__global const long *a, long by, __global long *b, __global long *n) {
     b[get_global_id(0)] = by * a[get_global_id(0)];
     if (get_global_id(0) == 0) n[0] = get_global_size(0);
 }"""
@@ -63,7 +64,11 @@ class Calls(Test):
         a = self.a
         for kind, text, value in [
             (ValueError, "255 elements", a.ravel()[1:]),
-            (ValueError, r"element \[2, 3\] is 0.5", np.where(np.arange(256).reshape(16, 16) == 35, 0.5, 0)),
+            (
+                ValueError,
+                r"element \[2, 3\] is 0.5",
+                np.where(np.arange(256).reshape(16, 16) == 35, 0.5, 0),
+            ),
             (ValueError, "2147483648", [2**31] * 256),
             (ValueError, "1180591620717411303424", [2**70] * 256),
             (ValueError, "NaN", [float("nan")] * 256),
@@ -131,7 +136,9 @@ class Calls(Test):
 
     def test_its_kernel_runs_on_tiles(self):
         a, b, c = ctrl.tile(self.a), ctrl.tile(self.b), ctrl.zeros((16, 16), "int32")
-        native = ctrl.native_kernel("mmult(IN int a, IN int b, OUT int c)", DESCRIPTIONS / "mmult.cl")
+        native = ctrl.native_kernel(
+            "mmult(IN int a, IN int b, OUT int c)", DESCRIPTIONS / "mmult.cl"
+        )
         with ctrl.open(self.mmult.device.name) as controller:
             controller.launch(self.mmult.kernel, a, b, c)
             controller.launch(native, c, b, a, threads=1)

@@ -59,7 +59,9 @@ class Tasks(Test):
             controller.host_task(fail, ctrl.OUT(tile))
             controller.launch(bump, 1, tile)
             controller.host_task(ran.append, tile)
-            with self.assertRaisesRegex(ctrl.TaskError, "test_tasks.py.*fail.*KeyError: 'lost'") as e:
+            with self.assertRaisesRegex(
+                ctrl.TaskError, "test_tasks.py.*fail.*KeyError: 'lost'"
+            ) as e:
                 tile.get()
             self.assertIsInstance(e.exception.__cause__, KeyError)
             controller.sync()

@@ -128,7 +128,12 @@ class Tiles(Test):
             for target in x, x[2:], frozen:
                 with self.assertRaisesRegex(ValueError, "argument 'y' is read-only"):
                     controller.launch(saxpy, 2, y, target)
-        for write in x.discard, lambda: x.__setitem__(0, 1), lambda: ctrl.IO(x), lambda: x.numpy().fill(0):
+        for write in (
+            x.discard,
+            lambda: x.__setitem__(0, 1),
+            lambda: ctrl.IO(x),
+            lambda: x.numpy().fill(0),
+        ):
             with self.assertRaisesRegex(ValueError, "read-only"):
                 write()
 

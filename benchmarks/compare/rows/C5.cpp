@@ -2,23 +2,16 @@
 #include <apps/common/output_file.hpp>
 #include <compare/peer.hpp>
 #include <compare/process.hpp>
+#include <compare/read_file.hpp>
 #include <compare/scratch_folder.hpp>
 #include <compare/sobel_clip.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 namespace bench {
 namespace {
-
-std::string read_file(const std::string &path) {
-    std::string bytes(std::filesystem::file_size(path), '\0');
-    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size()))
-        throw std::runtime_error("cannot read " + path);
-    return bytes;
-}
 
 // `command` is followed by the path of the file that it makes.
 Side command_side(std::vector<std::string> command, const std::string &output) {

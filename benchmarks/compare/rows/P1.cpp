@@ -1,4 +1,5 @@
-// From Python: add two small NumPy arrays on an OpenCL device and read the result, against PyOpenCL.
+// From Python: add two small NumPy arrays on an OpenCL device and read the result, against
+// PyOpenCL.
 #include <compare/add_kernel.hpp>
 #include <compare/opencl_peer.hpp>
 #include <compare/peer.hpp>

@@ -5,6 +5,7 @@
 #include <compare/opencl_peer.hpp>
 #include <compare/peer.hpp>
 #include <compare/process.hpp>
+#include <compare/read_file.hpp>
 
 #include <ctrl/function.h>
 
@@ -31,10 +32,10 @@ struct Language {
     // ROWS, warms up, and writes its Figures as text and its result as doubles.
     Figures run(const AddKernel &add, const std::string &device, int64_t rows = 1) const {
         std::vector<std::string> command = interpreter;
-        command.insert(command.end(), {helper_program(script), add.path(), device,
-                                       std::to_string(add.length), std::to_string(calls),
-                                       add.file("figures"), add.file(name), add.type,
-                                       std::to_string(rows)});
+        command.insert(command.end(),
+                       {helper_program(script), add.path(), device, std::to_string(add.length),
+                        std::to_string(calls), add.file("figures"), add.file(name), add.type,
+                        std::to_string(rows)});
         Process(command).finish();
         Figures figures;
         std::ifstream file(add.file("figures"));
@@ -51,7 +52,8 @@ class FromC {
   public:
     FromC(const AddKernel &add, const std::string &device)
         : length_(add.length),
-          function_(ctrl_function_open(CTRL_HERE, ctrl_description_read(CTRL_HERE, add.path().c_str()),
+          function_(ctrl_function_open(CTRL_HERE,
+                                       ctrl_description_read(CTRL_HERE, add.path().c_str()),
                                        device.c_str()),
                     ctrl_function_close) {
         for (int64_t i = 0; i < length_; i++) {
@@ -121,20 +123,22 @@ void compare_on(const Bench &bench, const std::string &device) {
     const int64_t length = bench.quick ? 1 << 16 : 8 << 20;
     const AddKernel doubles("double", length), floats("float", length);
     FromC from_c(doubles, device);
-    const Peer peer = {"C", 0.9, [&] {
-                           return Side{[&] { return from_c.run(true); }, [&] { return from_c.result(); }};
-                       }};
+    const Peer peer = {
+        "C", 0.9, [&] {
+            return Side{[&] { return from_c.run(true); }, [&] { return from_c.result(); }};
+        }};
     Table split = {"Milliseconds of one call on " + device,
                    {{"call", 2}, {"conversion", 2}, {"transfer", 2}, {"kernel", 2}, {"a + b", 2}},
                    {line_of("C, output reused", from_c.figures())}};
 
-    for (const Language &language : {Language{"Python", "call.py", {"python3"}},
-                                     Language{"R", "call.R", {"Rscript"}},
-                                     Language{"Octave", "call.m", {"octave-cli", "--quiet", "--norc"}}}) {
+    for (const Language &language :
+         {Language{"Python", "call.py", {"python3"}}, Language{"R", "call.R", {"Rscript"}},
+          Language{"Octave", "call.m", {"octave-cli", "--quiet", "--norc"}}}) {
         Figures latest{};
         const auto run = [&] { return (latest = language.run(doubles, device))[0] * calls; };
         const auto add_line = [&](const char *what, const AddKernel &add, int64_t rows) {
-            split.lines.push_back(line_of(language.name + ", " + what, language.run(add, device, rows)));
+            split.lines.push_back(
+                line_of(language.name + ", " + what, language.run(add, device, rows)));
             add.check(language.result(add));
         };
         try {

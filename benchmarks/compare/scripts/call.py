@@ -30,7 +30,7 @@ def main() -> None:
     description, device, length, calls, figures, output, kind, rows = sys.argv[1:]
     add = ctrl.load(description, device)
     i = np.arange(int(length)).reshape((int(rows), -1) if int(rows) > 1 else -1)
-    dtype = np.float32 if kind == "float" else np.float64
+    dtype: Any = np.float32 if kind == "float" else np.float64
     a, b = (i % 4096).astype(dtype), (0.5 * (i % 1024)).astype(dtype)
 
     seconds, c = timed(lambda: add(a, b), int(calls))

@@ -35,7 +35,7 @@ except ImportError as error:
 def with_pyopencl(description: Path, name: str, size: int) -> dict[str, Add]:
     """The ways in which an expert might write it. Each waits once."""
     try:
-        import pyopencl as cl  # type: ignore[import-not-found]
+        import pyopencl as cl
     except ImportError:
         give_up("PyOpenCL is not installed")
     model = next(device.model for device in ctrl.devices() if device.name == name)

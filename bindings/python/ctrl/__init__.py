@@ -29,7 +29,6 @@ from ctrl._core import (
     kernel,
     load,
     native_kernel,
-
     tile,
     wrap,
     zeros,

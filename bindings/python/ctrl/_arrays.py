@@ -47,9 +47,14 @@ def as_array(value: object, what: str, wanted: np.dtype[Any] | None = None) -> N
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"{what} cannot be made an array: {error}") from None
-    if array.dtype == np.float64 and isinstance(value, list | tuple):
-        if (wanted is None or wanted.kind != "f") and (abs(array) >= _EXACT_IN_A_DOUBLE).any():
-            array = np.asarray(value, dtype=object)
+    mixed = isinstance(value, list | tuple) and array.dtype == np.float64
+    if (
+        mixed
+        and wanted is not None
+        and wanted.kind != "f"
+        and (abs(array) >= _EXACT_IN_A_DOUBLE).any()
+    ):
+        array = np.asarray(value, dtype=object)
     if array.dtype == object:
         return _from_objects(array, what, wanted)
     if not array.dtype.isnative:
@@ -77,9 +82,10 @@ def _records(value: Any, dtype: np.dtype[Any], what: str) -> NDArray[Any]:
     """Structs, from others with the same field names, a tuple of the fields, or a list of those."""
     names = dtype.names or ()
     if isinstance(value, tuple | list):
-        rows = [value] if isinstance(value, tuple) else value
+        given = [value] if isinstance(value, tuple) else value
+        rows = [row.item() if isinstance(row, np.void) else row for row in given]
         for number, row in enumerate(rows):
-            if not isinstance(row, tuple | list | np.void) or len(row) != len(names):
+            if not isinstance(row, tuple | list) or len(row) != len(names):
                 raise ValueError(f"{what}: element [{number}] must have the fields {names}")
         shape = (len(rows),)
         fields: Any = {name: [row[i] for row in rows] for i, name in enumerate(names)}
@@ -88,13 +94,17 @@ def _records(value: Any, dtype: np.dtype[Any], what: str) -> NDArray[Any]:
         if fields.dtype == dtype:
             return np.asarray(fields)
         if set(fields.dtype.names or ()) != set(names):
-            raise TypeError(f"{what} has the dtype {fields.dtype}, and must have the fields {names}")
+            raise TypeError(
+                f"{what} has the dtype {fields.dtype}, and must have the fields {names}"
+            )
         shape = fields.shape
     array = np.zeros(shape, dtype)
     for name in names if array.size else ():
         field = converted(fields[name], dtype[name].base, f"{what}, field '{name}'")
         if field.shape != array[name].shape:
-            raise ValueError(f"{what}, field '{name}': each must have the shape {dtype[name].shape}")
+            raise ValueError(
+                f"{what}, field '{name}': each must have the shape {dtype[name].shape}"
+            )
         array[name] = field
     return array.reshape(()) if isinstance(value, tuple) else array
 

@@ -21,8 +21,8 @@ def struct(name: str, /, **fields: DTypeLike) -> np.dtype[np.void]:
 
 
 def c_name(dtype: np.dtype[Any]) -> str:
-    if dtype.names and _NAME in (dtype.metadata or ()):
-        return str((dtype.metadata or {})[_NAME])
+    if dtype.names and dtype.metadata and _NAME in dtype.metadata:
+        return str(dtype.metadata[_NAME])
     if dtype.isnative and dtype.kind in "iu":
         return f"{dtype.name}_t"
     if dtype.isnative and dtype.char in "?fd":

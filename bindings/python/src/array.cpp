@@ -26,7 +26,8 @@ struct Numpy {
 
     // Fast, and true of nearly every array.
     [[nodiscard]] const CtrlType *usual_type(nb::handle of) const {
-        const auto found = std::ranges::find_if(numbers, [&](auto &one) { return one.dtype.is(of); });
+        const auto found =
+            std::ranges::find_if(numbers, [&](auto &one) { return one.dtype.is(of); });
         return found == numbers.end() ? nullptr : found->type;
     }
 };
@@ -83,7 +84,8 @@ Extent extent_of(const CtrlArray &array) {
 
 Array Array::from(nb::handle value, Subject subject, const CtrlType *wanted) {
     const Numpy &numpy = Numpy::get();
-    if (value.type().is(numpy.ndarray) && numpy.usual_type(nb::getattr(value, numpy.dtype_attribute)))
+    if (value.type().is(numpy.ndarray) &&
+        numpy.usual_type(nb::getattr(value, numpy.dtype_attribute)))
         return describe(nb::borrow(value), subject);
     const bool number = wanted && wanted->type_class != CTRL_CLASS_OPAQUE;
     const nb::handle dtype = number ? dtype_of(wanted) : nb::handle(Py_None);
@@ -127,7 +129,8 @@ const CtrlType *type_of(nb::handle dtype, Subject subject) {
     const auto alignment = nb::cast<std::size_t>(dtype.attr("alignment"));
     if (nb::cast<bool>(dtype.attr("isnative")) && !nb::cast<bool>(dtype.attr("hasobject"))) {
         if (kind == 'c' || (!dtype.attr("names").is_none() && size > 0)) {
-            const CtrlType type{kind == 'c' ? "complex" : "struct", CTRL_CLASS_OPAQUE, size, alignment};
+            const CtrlType type{kind == 'c' ? "complex" : "struct", CTRL_CLASS_OPAQUE, size,
+                                alignment};
             return &numpy.structs.try_emplace({size, alignment}, type).first->second;
         }
         if (const CtrlType *number = ctrl_type_named(nb::str(dtype.attr("name")).c_str()))

@@ -149,8 +149,9 @@ nb::class_<Controller> bind_controller(nb::module_ &module) {
             return nb::str("<ctrl.Controller of {}{}>")
                 .format(self.queue->device.name, self.queue->handle() ? "" : ", closed");
         });
-    module.def("open", open_controller, "device"_a = "auto", "policy"_a = "async",
-               "Opens 'cpu', 'cuda:0' and so on. With the policy 'sync', a sync follows each request.");
+    module.def(
+        "open", open_controller, "device"_a = "auto", "policy"_a = "async",
+        "Opens 'cpu', 'cuda:0' and so on. With the policy 'sync', a sync follows each request.");
     return type;
 }
 

@@ -60,19 +60,22 @@ class Call final : public Resource {
         objects_.reserve(inputs_ + outputs_);
         arrays_.reserve(inputs_ + outputs_);
         if (values.size() + named.size() != std::size_t(inputs_))
-            raise_error(PyExc_TypeError, signature_of(*loaded_) + " takes " + std::to_string(inputs_) +
-                                             (inputs_ == 1 ? " input" : " inputs") + ", and was given " +
-                                             std::to_string(values.size() + named.size()));
+            raise_error(PyExc_TypeError,
+                        signature_of(*loaded_) + " takes " + std::to_string(inputs_) +
+                            (inputs_ == 1 ? " input" : " inputs") + ", and was given " +
+                            std::to_string(values.size() + named.size()));
         for (const CtrlPort &port : loaded_->inputs()) {
             const std::size_t i = arrays_.size();
             if (i >= values.size() && !named.contains(port.name))
-                raise_error(PyExc_TypeError, signature_of(*loaded_) + " lacks the input '" + port.name + "'");
+                raise_error(PyExc_TypeError,
+                            signature_of(*loaded_) + " lacks the input '" + port.name + "'");
             const nb::object value = i < values.size() ? nb::borrow(values[i]) : named[port.name];
             add(Array::from(value, {"input", port.name}, port.type));
             Storage::settle(site_, arrays_.back());
         }
         for (int i = 0; i < outputs_; i++) {
-            const CtrlArray like = ctrl_output_like(&loaded_->description, i, arrays_.data(), inputs_);
+            const CtrlArray like =
+                ctrl_output_like(&loaded_->description, i, arrays_.data(), inputs_);
             add(Array::empty(like, dtype_of(like.type)));
         }
     }
@@ -148,13 +151,15 @@ Function load(nb::handle file, const char *device) {
     }
     collect();
     const CtrlSite site = caller_site();
-    const CtrlDescription *description = checked([&] { return ctrl_description_read(site, path.c_str()); });
+    const CtrlDescription *description =
+        checked([&] { return ctrl_description_read(site, path.c_str()); });
     CtrlFunction *opened = checked([&] { return ctrl_function_open(site, description, device); });
     return {let_go_when_unused(std::make_shared<Loaded>(*description, opened))};
 }
 
 CtrlDeviceInfo device_of(const Function &function) {
-    return unlocked([&] { return ctrl_device({}, ctrl_function_controller(function.loaded->handle)); });
+    return unlocked(
+        [&] { return ctrl_device({}, ctrl_function_controller(function.loaded->handle)); });
 }
 
 } // namespace
@@ -172,10 +177,12 @@ void bind_function(nb::module_ &module) {
     nb::class_<Function>(module, "Function", "A described kernel that is ready on one device.")
         .def_prop_ro("name", [](const Function &self) { return self.loaded->description.name; })
         .def_prop_ro("inputs", [](const Function &self) { return names_of(self.loaded->inputs()); })
-        .def_prop_ro("outputs", [](const Function &self) { return names_of(self.loaded->outputs()); })
+        .def_prop_ro("outputs",
+                     [](const Function &self) { return names_of(self.loaded->outputs()); })
         .def_prop_ro("device", device_of)
         .def_prop_ro(
-            "kernel", [](const Function &self) { return Kernel{self.loaded->description.prototype}; },
+            "kernel",
+            [](const Function &self) { return Kernel{self.loaded->description.prototype}; },
             "For `Controller.launch`, with its arguments in the order of their positions.")
         .def(
             "__call__",

@@ -81,7 +81,9 @@ class Task {
             arguments_[operand.position] = own.object;
         }
         const nb::tuple all(arguments_);
-        if (!nb::steal(or_sleep([&] { return PyObject_CallObject(function_.ptr(), all.ptr()); })).is_valid())
+        if (!nb::steal(or_sleep([&] {
+                 return PyObject_CallObject(function_.ptr(), all.ptr());
+             })).is_valid())
             throw nb::python_error();
         for (const auto &[memory, own] : written_copies)
             copy(memory, own.view, {"a tile"});
@@ -120,7 +122,8 @@ void host_task(const Controller &controller, const nb::callable &function, const
     task_issued();
     const CtrlClosure closure{title, Task::run, Task::release, task.release()};
     checked([&] {
-        return ctrl_host_closure(site, ctrl, lane, &closure, tiles.data(), roles.data(), int(tiles.size()));
+        return ctrl_host_closure(site, ctrl, lane, &closure, tiles.data(), roles.data(),
+                                 int(tiles.size()));
     });
     controller.queue->issued(site);
 }

@@ -17,16 +17,20 @@ constexpr std::size_t least_in_place = 256 << 10;
 
 using Text = std::optional<const char *>;
 
-Kernel define(const char *signature, Text generic, Text declarations, Text gpu, Text cpu, Text cuda, Text opencl) {
+Kernel define(const char *signature, Text generic, Text declarations, Text gpu, Text cpu, Text cuda,
+              Text opencl) {
     std::vector<CtrlKernelBody> bodies;
-    for (const auto &[kind, text] :
-         {std::pair{CTRL_KIND_GENERIC, generic}, {CTRL_KIND_GPU, gpu}, {CTRL_KIND_CPU, cpu},
-          {CTRL_KIND_CUDA, cuda}, {CTRL_KIND_OPENCLGPU, opencl}})
+    for (const auto &[kind, text] : {std::pair{CTRL_KIND_GENERIC, generic},
+                                     {CTRL_KIND_GPU, gpu},
+                                     {CTRL_KIND_CPU, cpu},
+                                     {CTRL_KIND_CUDA, cuda},
+                                     {CTRL_KIND_OPENCLGPU, opencl}})
         if (text)
             bodies.push_back({kind, {*text, {}}});
     const CtrlText shared{declarations.value_or(nullptr), {}};
     const CtrlSite site = caller_site();
-    return {checked([&] { return ctrl_define(site, signature, &shared, bodies.data(), int(bodies.size())); })};
+    return {checked(
+        [&] { return ctrl_define(site, signature, &shared, bodies.data(), int(bodies.size())); })};
 }
 
 Kernel define_native(const char *signature, const nb::args &files) {
@@ -35,7 +39,8 @@ Kernel define_native(const char *signature, const nb::args &files) {
     for (nb::handle file : files)
         names.push_back(paths.emplace_back(path_of(file)).c_str());
     const CtrlSite site = caller_site();
-    return {checked([&] { return ctrl_define_native(site, signature, names.data(), int(names.size())); })};
+    return {checked(
+        [&] { return ctrl_define_native(site, signature, names.data(), int(names.size())); })};
 }
 
 // The arguments of one launch. An array among them becomes a tile for as long as that takes.
@@ -102,10 +107,13 @@ class Arguments {
             list_[count_++] = {ctrl_type_of(CTRL_CLASS_REAL, sizeof number), &number, {}};
         } else {
             const CtrlArray &array =
-                values_.emplace_back(Array::from(value, {"argument", parameter.name}, &parameter.type)).view;
+                values_
+                    .emplace_back(Array::from(value, {"argument", parameter.name}, &parameter.type))
+                    .view;
             Storage::settle(site_, array);
             const auto [begin, end] = extent_of(array);
-            list_[count_++] = {array.type, end - begin == array.type->size ? array.data : nullptr, {}};
+            list_[count_++] = {
+                array.type, end - begin == array.type->size ? array.data : nullptr, {}};
         }
     }
 
@@ -128,9 +136,12 @@ class Arguments {
     void add_input(const CtrlParameter &parameter, const Array &array) {
         const Subject subject{"argument", parameter.name};
         if (array.view.rank == 0)
-            raise_error(PyExc_TypeError, subject.text() + " is a single value: give a tile or an array");
+            raise_error(PyExc_TypeError,
+                        subject.text() + " is a single value: give a tile or an array");
         if (!add_in_place(parameter, array))
-            add_tile(copies_.emplace_back(Tile::copy_of(site_, array, &parameter.type, {}, subject)), {}, false);
+            add_tile(
+                copies_.emplace_back(Tile::copy_of(site_, array, &parameter.type, {}, subject)), {},
+                false);
     }
 
     // It is copied in too, since the elements that a kernel leaves unwritten keep their values.
@@ -139,9 +150,9 @@ class Arguments {
         if (array.readonly)
             raise_error(PyExc_ValueError, subject.text() + " is read-only, and would be written");
         if (!has_type(array, parameter.type))
-            raise_error(PyExc_TypeError, subject.text() + " would be written, so its elements must be " +
-                                             parameter.type.name + ", and they are " +
-                                             array.view.type->name);
+            raise_error(PyExc_TypeError,
+                        subject.text() + " would be written, so its elements must be " +
+                            parameter.type.name + ", and they are " + array.view.type->name);
         if (add_in_place(parameter, array))
             return;
         Tile tile = Tile::copy_of(site_, array, array.view.type, {}, subject);
@@ -178,8 +189,9 @@ void launch(const Controller &controller, const Kernel &kernel, const nb::args &
             nb::handle threads) {
     const auto parameters = parameters_of(kernel);
     if (values.size() != parameters.size())
-        raise_error(PyExc_TypeError, signature_of(kernel) + " takes " + std::to_string(parameters.size()) +
-                                         " arguments, and was given " + std::to_string(values.size()));
+        raise_error(PyExc_TypeError,
+                    signature_of(kernel) + " takes " + std::to_string(parameters.size()) +
+                        " arguments, and was given " + std::to_string(values.size()));
     std::optional<Ctrl_Thread> space;
     if (!threads.is_none()) {
         std::array<std::int64_t, 3> counts{1, 1, 1};
@@ -193,8 +205,8 @@ void launch(const Controller &controller, const Kernel &kernel, const nb::args &
         arguments.add(parameters[i], values[i]);
     PCtrl ctrl = controller.queue->open_handle();
     checked([&, list = arguments.list()] {
-        return ctrl_launch_with(site, ctrl, kernel.prototype, space ? &*space : nullptr, list.data(),
-                                int(list.size()));
+        return ctrl_launch_with(site, ctrl, kernel.prototype, space ? &*space : nullptr,
+                                list.data(), int(list.size()));
     });
     arguments.finish();
     controller.queue->issued(site);

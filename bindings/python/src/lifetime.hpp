@@ -33,7 +33,8 @@ void let_go(std::shared_ptr<Resource> resource) noexcept;
 template <class T>
 std::shared_ptr<T> let_go_when_unused(std::shared_ptr<T> resource) {
     T *const pointer = resource.get();
-    return {pointer, [resource = std::move(resource)](T *) mutable { let_go(std::move(resource)); }};
+    return {pointer,
+            [resource = std::move(resource)](T *) mutable { let_go(std::move(resource)); }};
 }
 
 // Finishes leftovers whose work has ended. Every call that issues or waits makes this one.

@@ -55,7 +55,8 @@ std::shared_ptr<Storage> Storage::wrap(CtrlSite site, const Array &array) {
     const Extent extent = extent_of(array.view);
     const HitShape shape = shape_of(array.view);
     if (const auto next = wraps().upper_bound(extent.begin);
-        extent.begin < extent.end && next != wraps().end() && next->second->extent_.begin < extent.end) {
+        extent.begin < extent.end && next != wraps().end() &&
+        next->second->extent_.begin < extent.end) {
         const Storage &other = *next->second;
         const bool same = other.whole.data == array.view.data && other.type == array.view.type &&
                           other.readonly == array.readonly && has_shape(other.whole.view, shape);
@@ -63,7 +64,8 @@ std::shared_ptr<Storage> Storage::wrap(CtrlSite site, const Array &array) {
     }
 
     const auto made = std::make_shared<Storage>();
-    made->whole = unlocked([&] { return ctrl_tile_wrap(site, array.view.type, array.view.data, shape); });
+    made->whole =
+        unlocked([&] { return ctrl_tile_wrap(site, array.view.type, array.view.data, shape); });
     if (made->whole.view.rank == 0)
         return nullptr;
     made->type = array.view.type;
@@ -128,7 +130,8 @@ bool Storage::await(double seconds) {
 // A second free is refused, and a failure is left for its controller to report.
 void Storage::finish() {
     unlocked([&] { return ctrl_free({}, nullptr, &whole, 1); });
-    if (const auto entry = wraps().find(extent_.end); entry != wraps().end() && entry->second == this)
+    if (const auto entry = wraps().find(extent_.end);
+        entry != wraps().end() && entry->second == this)
         wraps().erase(entry);
 }
 

@@ -31,8 +31,8 @@ nb::object copied_array(const Tile &tile) {
 // What stands between the brackets.
 struct Selection {
     Selection(const Tile &of, nb::handle key) : tile(of) {
-        const nb::tuple items = nb::isinstance<nb::tuple>(key) ? nb::borrow<nb::tuple>(key)
-                                                               : nb::make_tuple(key);
+        const nb::tuple items =
+            nb::isinstance<nb::tuple>(key) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key);
         const int rank = of.handle.view.rank;
         int named = 0, ellipses = 0;
         for (nb::handle item : items)
@@ -80,7 +80,8 @@ struct Selection {
             throw nb::python_error();
         if (step < 0)
             raise_error(PyExc_ValueError, "a view of a tile cannot step backwards");
-        const Py_ssize_t count = PySlice_AdjustIndices(tile.handle.view.card[d], &first, &end, step);
+        const Py_ssize_t count =
+            PySlice_AdjustIndices(tile.handle.view.card[d], &first, &end, step);
         if (count == 0)
             return {0, -1, 1};
         return {first, first + (count - 1) * step, count > 1 ? step : 1};
@@ -209,7 +210,8 @@ void bind_tile(nb::module_ &module, nb::class_<Controller> &controller) {
         .def_prop_ro("size",
                      [](const Tile &self) {
                          const auto all = extents_of(self);
-                         return std::reduce(all.begin(), all.end(), std::int64_t{1}, std::multiplies{});
+                         return std::reduce(all.begin(), all.end(), std::int64_t{1},
+                                            std::multiplies{});
                      })
         .def_prop_ro("dtype", [](const Tile &self) { return self.storage->dtype; })
         .def_prop_ro("readonly", [](const Tile &self) { return self.storage->readonly; })
@@ -220,7 +222,8 @@ void bind_tile(nb::module_ &module, nb::class_<Controller> &controller) {
         .def(
             "wait", [](const Tile &self) { (void)self.take(caller_site(), true); },
             "Waits for this tile alone, and gives a wrapped array back to the program.")
-        .def("ready", is_ready, "Whether `get` would return at once. If not, it starts the transfer.")
+        .def("ready", is_ready,
+             "Whether `get` would return at once. If not, it starts the transfer.")
         .def("discard", discard, "Makes it read as zeros, moves nothing old, and clears a failure.")
         .def("__getitem__", get_item, "key"_a.none())
         .def("__setitem__", set_item, "key"_a.none(), "value"_a.none())
@@ -242,18 +245,19 @@ void bind_tile(nb::module_ &module, nb::class_<Controller> &controller) {
                  return nb::make_tuple(dlpack_cpu, 0);
              })
         .def("__repr__", [](const Tile &self) {
-            return nb::str("<ctrl.Tile {} of {}>").format(tuple_of(extents_of(self)), self.storage->dtype);
+            return nb::str("<ctrl.Tile {} of {}>")
+                .format(tuple_of(extents_of(self)), self.storage->dtype);
         });
 
     module.def("zeros", zeros, "shape"_a, "dtype"_a, "A tile that reads as zeros.");
     module.def("tile", copy_of_data, "data"_a.none(), "dtype"_a = nb::none(),
                "A tile that holds a copy of the data. Every value must survive the conversion.");
-    module.def("wrap", wrap, "array"_a.none(),
-               "A tile over a NumPy array, a buffer or a DLPack tensor, with no copy. The memory is "
-               "the tile's from each request on it until a wait or a sync.");
+    module.def(
+        "wrap", wrap, "array"_a.none(),
+        "A tile over a NumPy array, a buffer or a DLPack tensor, with no copy. The memory is "
+        "the tile's from each request on it until a wait or a sync.");
     module.def("finish_wraps", Storage::settle_all);
-    controller
-        .def("move_to", start_moving<ctrl_move_to>, "tile"_a, "Starts an upload early.")
+    controller.def("move_to", start_moving<ctrl_move_to>, "tile"_a, "Starts an upload early.")
         .def("move_from", start_moving<ctrl_move_from>, "tile"_a, "Starts a download early.");
 }
 
