@@ -72,7 +72,7 @@ T load(const std::byte *at) {
 template <class Integer, class Real>
 bool in_range_of(Real value) {
     using Limits = std::numeric_limits<Integer>;
-    constexpr Real past = static_cast<Real>(Limits::max() / 2 + 1) * 2;
+    constexpr Real past = static_cast<Real>(Integer{1} << (Limits::digits - 1)) * 2;
     return (value >= static_cast<Real>(Limits::min())) & (value < past);
 }
 

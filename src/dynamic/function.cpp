@@ -10,11 +10,14 @@ using namespace ctrl;
 using namespace ctrl::dynamic;
 
 struct CtrlFunction {
+    CtrlFunction(const Description &of, PCtrl own, bool shares)
+        : description(of), controller(own), shares_host_memory(shares) {}
+
     const Description &description;
     PCtrl controller;
     bool shares_host_memory;
-    std::mutex mutex{};
-    std::vector<std::unique_ptr<CtrlCall>> idle{}; // under `mutex`; they keep their tiles
+    std::mutex mutex;
+    std::vector<std::unique_ptr<CtrlCall>> idle; // under `mutex`; they keep their tiles
 };
 
 namespace {

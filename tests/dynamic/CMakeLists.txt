@@ -1,3 +1,5 @@
+ctrl_add_test(closures SOURCES closures_test.cpp LIBRARIES ctrl_test_support LABELS sanitize)
+
 ctrl_add_test(dynamic SOURCES functions_test.cpp kernels_test.cpp LIBRARIES ctrl_test_support)
 file(RELATIVE_PATH bin_to_descriptions ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
      ${PROJECT_BINARY_DIR}/examples/descriptions)

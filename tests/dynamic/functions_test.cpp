@@ -97,7 +97,7 @@ TEST_F(Described, LargeArraysScalarsAndUpdatesInPlace) {
             y[i] += TWICE(a[i]);
             if (get_global_id(0) < n) c[i] = a[i] + b[i];
         })");
-    const auto port = [](std::string name, int position) {
+    const auto port = [](const std::string &name, int position) {
         return R"({"type": "array", "class": "float", "shape": [256, 512], "name": ")" + name +
                R"(", "position": )" + std::to_string(position) + "}";
     };

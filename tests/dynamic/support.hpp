@@ -12,10 +12,7 @@ namespace ctrl::test {
 // Errors return while it lives, on this thread alone.
 class Returning : public testing::Test {
   protected:
-    void SetUp() override {
-        devices_under_test();
-        Ctrl_SetThreadErrorMode(CTRL_ERRORS_RETURN);
-    }
+    void SetUp() override { Ctrl_SetThreadErrorMode(CTRL_ERRORS_RETURN); }
     void TearDown() override { Ctrl_SetThreadErrorMode(CTRL_ERRORS_INHERIT); }
 };
 

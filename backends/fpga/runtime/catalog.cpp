@@ -184,6 +184,8 @@ Catalog::Found Catalog::find_named(const CtrlPrototype &prototype) {
         } else {
             const Binary binary = within(file.string(), [&] { return Binary::open(file); });
             try {
+                if (binary.image.vendor != board_.vendor)
+                    refuse("it is for another vendor's boards");
                 check_board(binary.image, board_);
             } catch (const Error &error) {
                 passed_over += fmt::format("\n  {}: {}", file.string(), error.what());
