@@ -48,12 +48,8 @@ Case HimenoCase::against(std::vector<Peer> peers) {
         reference_.check(values, values[points_]);
     };
     const HimenoProblem &size = himeno_.problem;
-    return {fmt::format("Himeno {}x{}x{}", size.planes, size.rows, size.cols),
-            steps_,
-            "step",
-            {[this] { return run(); }, result},
-            std::move(peers),
-            check};
+    const std::string name = fmt::format("Himeno {}x{}x{}", size.planes, size.rows, size.cols);
+    return {name, steps_, "step", {[this] { return run(); }, result}, std::move(peers), check};
 }
 
 } // namespace bench

@@ -82,8 +82,9 @@ Json run_benchmark(const std::string &arguments, const std::string &device) {
         throw std::runtime_error(program.string() + " is not installed");
     const std::string command =
         fmt::format("{} {} --json --device {}", for_shell(program), arguments, for_shell(device));
-    const std::unique_ptr<std::FILE, int (*)(std::FILE *)> output(popen(command.c_str(), "r"),
-                                                                  pclose);
+    using Pipe = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
+    // NOLINTNEXTLINE(bugprone-command-processor): the words that are not our own are quoted
+    const Pipe output(popen(command.c_str(), "r"), pclose);
     Json report = output ? Json::parse(output.get(), nullptr, false) : Json();
     if (!report.is_object())
         throw std::runtime_error("this failed: " + command);

@@ -117,7 +117,9 @@ double memory_bandwidth(PCtrl device, int64_t footprint) {
 }
 
 double Link::seconds_for(double up, double down) const {
-    return std::max({up / upload, down / download, (up + down) / both});
+    // Taking the directions in turn is possible too, so a poor `both` cannot loosen the bound.
+    const double together = std::min((up + down) / both, up / upload + down / download);
+    return std::max({up / upload, down / download, together});
 }
 
 Link link_bandwidth(PCtrl device, int64_t footprint) {
