@@ -14,7 +14,7 @@ namespace {
 
 // In pixels.
 constexpr int left = 70, top = 40, plot_width = 640, plot_height = 330;
-constexpr int width = left + plot_width + 200, chart_height = top + plot_height + 60;
+constexpr int width = left + plot_width + 220, chart_height = top + plot_height + 60;
 
 // A logarithmic axis over whole decades.
 struct Axis {
@@ -45,7 +45,7 @@ class Chart {
     [[nodiscard]] Axis fit_rates() const;
     void draw_grid();
     void draw_roof(double bandwidth, double peak, const char *style);
-    void label_slope(const char *name, double bandwidth);
+    void label_slope(const char *name, double bandwidth, int offset);
     void label_peak(const char *name, double peak, int offset);
     void draw_benchmarks();
 
@@ -96,11 +96,11 @@ void Chart::draw_roof(double bandwidth, double peak, const char *style) {
             y_(start * bandwidth), x_(ridge), y_(ridge * bandwidth), left + plot_width);
 }
 
-void Chart::label_slope(const char *name, double bandwidth) {
-    const double at = 1.2 * std::max(std::pow(10, x_.first), std::pow(10, y_.first) / bandwidth);
-    add(R"svg(<text transform="translate({:.1f} {:.1f}) rotate({:.1f})" dy="-6">{} {:.1f} GB/s</text>)svg",
-        x_(at), y_(at * bandwidth), std::atan2(y_.decade, x_.decade) * 180 / std::numbers::pi, name,
-        bandwidth * 1e-9);
+void Chart::label_slope(const char *name, double bandwidth, int offset) {
+    const double at = 2 * std::max(std::pow(10, x_.first), std::pow(10, y_.first) / bandwidth);
+    add(R"svg(<text transform="translate({:.1f} {:.1f}) rotate({:.1f})" dy="{}">{} {:.1f} GB/s</text>)svg",
+        x_(at), y_(at * bandwidth), std::atan2(y_.decade, x_.decade) * 180 / std::numbers::pi,
+        offset, name, bandwidth * 1e-9);
 }
 
 void Chart::label_peak(const char *name, double peak, int offset) {
@@ -134,14 +134,14 @@ std::string Chart::draw() {
     draw_grid();
     if (profile_.link) {
         draw_roof(profile_.link->upload, *profile_.floats, "link");
-        label_slope("link", profile_.link->upload);
+        label_slope("link", profile_.link->upload, 14);
     }
     if (profile_.doubles) {
         draw_roof(*profile_.bandwidth, *profile_.doubles, "double");
         label_peak("double", *profile_.doubles, *profile_.doubles > *profile_.floats ? -6 : 12);
     }
     draw_roof(*profile_.bandwidth, *profile_.floats, "roof");
-    label_slope("memory", *profile_.bandwidth);
+    label_slope("memory", *profile_.bandwidth, -6);
     label_peak("float", *profile_.floats, profile_.doubles > profile_.floats ? 12 : -2);
     draw_benchmarks();
     return body_;
