@@ -70,12 +70,12 @@ add_library(ctrl_baseline_kernels STATIC cuda/kernels.cu)
 target_link_libraries(ctrl_baseline_kernels PUBLIC ctrl_baseline CUDA::cudart_static)
 # Only nvcc reads these command lines.
 set_target_properties(ctrl_baseline_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-ctrl_add_baseline(cuda SOURCES cuda/main.cpp cuda/host_copy.cpp cuda/hotspot.cpp cuda/sobel.cpp
+ctrl_add_baseline(cuda SOURCES cuda/main.cpp common/host_copy.cpp cuda/hotspot.cpp cuda/sobel.cpp
                                cuda/tiny_launches.cpp
                   LIBRARIES ctrl_baseline_kernels OpenMP::OpenMP_CXX)
 
 if(TARGET CUDA::cublas)
-  ctrl_add_baseline(cublas SOURCES cuda/cublas.cpp cuda/host_copy.cpp cuda/normalise.cpp
+  ctrl_add_baseline(cublas SOURCES cuda/cublas.cpp common/host_copy.cpp cuda/normalise.cpp
                     LIBRARIES CUDA::cublas CUDA::cudart_static OpenMP::OpenMP_CXX)
   set_target_properties(ctrl-baseline-cublas PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   set_source_files_properties(cuda/normalise.cpp PROPERTIES COMPILE_OPTIONS -O3)

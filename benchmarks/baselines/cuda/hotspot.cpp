@@ -1,8 +1,8 @@
 // Hotspot with a kernel for each step. Snapshots overlap it in a ring of downloads and host copies.
-#include "host_copy.hpp"
 #include "kernels.hpp"
 #include "runtime.hpp"
 #include "workloads.hpp"
+#include <baselines/common/host_copy.hpp>
 
 #include <baselines/common/host_array.hpp>
 

@@ -1,7 +1,7 @@
 // MatPow's host work, in two passes over memory.
 #pragma once
 
-#include "host_copy.hpp"
+#include <baselines/common/host_copy.hpp>
 
 namespace bench {
 

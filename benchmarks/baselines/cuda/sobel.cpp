@@ -1,9 +1,9 @@
 // Sobel from and to pageable memory. Each host thread stages whole frames through its own pinned
 // buffers and streams, so that the threads never wait for one another.
-#include "host_copy.hpp"
 #include "kernels.hpp"
 #include "runtime.hpp"
 #include "workloads.hpp"
+#include <baselines/common/host_copy.hpp>
 
 #include <apps/sobel/frame.hpp>
 

@@ -3,7 +3,8 @@ if(NOT TARGET ctrl-opencl OR NOT OpenMP_FOUND)
 endif()
 
 find_package(OpenCL REQUIRED)
-ctrl_add_baseline(opencl SOURCES main.cpp LIBRARIES OpenCL::OpenCL OpenMP::OpenMP_CXX)
+ctrl_add_baseline(opencl SOURCES main.cpp ../common/host_copy.cpp
+                  LIBRARIES OpenCL::OpenCL OpenMP::OpenMP_CXX)
 target_compile_definitions(ctrl-baseline-opencl PRIVATE CL_HPP_ENABLE_EXCEPTIONS
                            CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 target_compile_options(ctrl-baseline-opencl PRIVATE ${CTRL_USER_FLAGS})

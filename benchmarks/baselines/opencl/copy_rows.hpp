@@ -1,4 +1,4 @@
-// The host's copy of a grid or a plane, in one run for each of OpenMP's threads.
+// The host's copy of a grid, in one run for each of OpenMP's threads.
 #pragma once
 
 #include <omp.h>

@@ -7,7 +7,7 @@
 #include "sobel_async.hpp"
 #include "sobel_sync.hpp"
 
-#include <baselines/common/baseline.hpp>
+#include <baselines/common/host_copy.hpp>
 
 #include <omp.h>
 #include <unistd.h>
@@ -61,7 +61,7 @@ class OpenclBaseline : public Baseline {
     // The host's threads compete with the driver's, so fewer may be faster.
     std::vector<Setting> settings() override {
         std::vector<Setting> all;
-        for (int threads = job_.cores; threads > 0; threads /= 2)
+        for (const int threads : thread_counts(job_.cores))
             all.push_back({"host threads: " + std::to_string(threads),
                            [threads] { omp_set_num_threads(threads); }});
         return all;
@@ -130,7 +130,7 @@ class TimedSobel : public OpenclBaseline {
     explicit TimedSobel(const Job &job) : OpenclBaseline(job, "sobel_filter", sobel_source) {}
 
   protected:
-    void filter(const PlaneSource &source, const PlaneSink &sink) {
+    void filter(const FrameSource &source, const FrameSink &sink) {
         program_.run(size(2), source, sink, int(size(3)));
     }
 
@@ -144,24 +144,26 @@ class SobelInMemory : public TimedSobel<Program> {
   public:
     using TimedSobel<Program>::TimedSobel;
 
+    std::vector<Setting> settings() override { return copy_.settings(this->job_.cores); }
     void reset() override { std::ranges::fill(output_, 0); }
     void run() override {
         const auto *input = this->job_.template input_as<uint8_t>();
         size_t read = 0, written = 0;
         this->filter(
-            [&](PlaneSize plane, uint8_t *to) {
-                copy_rows(to, input + read, plane.rows, plane.cols);
-                read = (read + plane.bytes()) % output_.size();
+            [&](uint8_t *to, size_t bytes) {
+                copy_.copy_together(to, input + read, bytes);
+                read = (read + bytes) % output_.size();
             },
-            [&](PlaneSize plane, const uint8_t *from) {
-                copy_rows(&output_[written], from, plane.rows, plane.cols);
-                written = (written + plane.bytes()) % output_.size();
+            [&](const uint8_t *from, size_t bytes) {
+                copy_.copy_together(&output_[written], from, bytes);
+                written = (written + bytes) % output_.size();
             });
     }
     std::string_view result() override { return bytes_of(output_.data(), output_.size()); }
 
   private:
     std::vector<uint8_t> output_ = std::vector<uint8_t>(this->job_.input.size());
+    HostCopy copy_;
 };
 
 // Its input is the path of a raw clip, and its result that of the filtered one.
@@ -175,11 +177,11 @@ class SobelInFiles : public TimedSobel<Program> {
     void run() override {
         std::ifstream input(this->job_.input, std::ios::binary);
         std::ofstream output(output_, std::ios::binary);
-        this->filter([&](PlaneSize plane,
-                         uint8_t *to) { input.read(reinterpret_cast<char *>(to), plane.bytes()); },
-                     [&](PlaneSize plane, const uint8_t *from) {
-                         output.write(reinterpret_cast<const char *>(from), plane.bytes());
-                     });
+        this->filter(
+            [&](uint8_t *to, size_t bytes) { input.read(reinterpret_cast<char *>(to), bytes); },
+            [&](const uint8_t *from, size_t bytes) {
+                output.write(reinterpret_cast<const char *>(from), bytes);
+            });
         if (!input || !output.flush())
             throw std::runtime_error("cannot filter " + this->job_.input + " into " + output_);
     }

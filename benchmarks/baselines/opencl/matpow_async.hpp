@@ -10,17 +10,21 @@ struct AsyncMatPow : MatPow {
 
     AsyncMatPow(Device &on, int side) : MatPow(on, side, depth) {}
 
-    // A product is issued once the host has finished with its matrix.
+    // The host starts each download itself. An event that passes between queues would wait for a
+    // thread of the driver's, which competes with the host's own.
     std::vector<double> run(int64_t steps) {
         std::vector<double> norms(steps);
-        for (int64_t k = 0, issued = 0; k < steps; k++) {
-            for (; issued < std::min(steps, k + depth); issued++) {
-                cl::Event computed;
-                launch(issued, &computed);
-                compute.flush();
-                power(issued).fetch(download, {computed});
+        std::array<cl::Event, depth> computed;
+        for (int64_t k = 0, issued = 0; k <= steps; k++) {
+            for (; issued < std::min(steps, k - 1 + depth); issued++)
+                launch(issued, &computed[issued % depth]);
+            compute.flush();
+            if (k < steps) {
+                computed[k % depth].wait();
+                power(k).fetch(download);
             }
-            norms[k] = take_norm(k);
+            if (k > 0)
+                norms[k - 1] = take_norm(k - 1);
         }
         compute.finish();
         return norms;

@@ -9,32 +9,37 @@
 
 namespace bench::opencl {
 
-// Each is called for the planes of the clip in order.
-using PlaneSource = std::function<void(PlaneSize, uint8_t *)>;
-using PlaneSink = std::function<void(PlaneSize, const uint8_t *)>;
+// Each is called for the frames of the clip in order.
+using FrameSource = std::function<void(uint8_t *, size_t)>;
+using FrameSink = std::function<void(const uint8_t *, size_t)>;
 
-struct Plane {
-    Plane(Device &on, PlaneSize plane) : device(on), size(plane) {}
+// Its planes travel together, since each command costs the host microseconds.
+struct Frame {
+    Frame(Device &on, FrameLayout planes) : device(on), layout(std::move(planes)) {}
 
-    void start(const PlaneSource &source, int threshold) {
-        source(size, in.open(queue));
+    void start(const FrameSource &source, int threshold) {
+        source(in.open(queue), in.bytes);
         in.send(queue);
-        device.launch(queue, size.rows, size.cols, nullptr, threshold, in.buffer, out.buffer,
-                      int(size.rows), int(size.cols));
+        int first = 0;
+        for (const PlaneSize &plane : layout) {
+            device.launch(queue, plane.rows, plane.cols, nullptr, threshold, in.buffer, out.buffer,
+                          first, int(plane.rows), int(plane.cols));
+            first += int(plane.bytes());
+        }
         out.fetch(queue);
     }
 
-    void finish(const PlaneSink &sink) {
+    void finish(const FrameSink &sink) {
         out.fetched.wait();
-        sink(size, out.host);
+        sink(out.host, out.bytes);
         out.release(queue);
     }
 
     Device &device;
-    PlaneSize size;
+    FrameLayout layout;
     cl::CommandQueue queue{device.context};
-    Array<uint8_t> in{device, queue, size_t(size.bytes())};
-    Array<uint8_t> out{device, queue, size_t(size.bytes())};
+    Array<uint8_t> in{device, queue, size_t(frame_bytes(layout))};
+    Array<uint8_t> out{device, queue, in.bytes};
 };
 
 } // namespace bench::opencl

@@ -1,4 +1,4 @@
-// Sobel with a ring of planes in flight, each on a queue of its own.
+// Sobel with a ring of frames in flight, each on a queue of its own.
 #pragma once
 
 #include "sobel.hpp"
@@ -6,26 +6,23 @@
 namespace bench::opencl {
 
 struct AsyncSobel {
-    static constexpr int depth = 2; // in frames
+    static constexpr int depth = 3;
 
     AsyncSobel(Device &device, const FrameLayout &layout) {
         for (int i = 0; i < depth; i++)
-            for (const PlaneSize &size : layout)
-                ring.emplace_back(device, size);
+            ring.emplace_back(device, layout);
     }
 
-    void run(int64_t frames, const PlaneSource &source, const PlaneSink &sink, int threshold) {
-        const size_t planes = frames * ring.size() / depth;
-        for (size_t i = 0; i < planes + ring.size(); i++) {
-            Plane &plane = ring[i % ring.size()];
-            if (i >= ring.size())
-                plane.finish(sink);
-            if (i < planes)
-                plane.start(source, threshold);
+    void run(int64_t frames, const FrameSource &source, const FrameSink &sink, int threshold) {
+        for (int64_t i = 0; i < frames + depth; i++) {
+            if (i >= depth)
+                ring[i % depth].finish(sink);
+            if (i < frames)
+                ring[i % depth].start(source, threshold);
         }
     }
 
-    std::vector<Plane> ring;
+    std::vector<Frame> ring;
 };
 
 } // namespace bench::opencl

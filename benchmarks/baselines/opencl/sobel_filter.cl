@@ -1,11 +1,11 @@
 __kernel __attribute__((reqd_work_group_size(64, 4, 1)))
 void sobel_filter(int threshold, __global const uchar *restrict in, __global uchar *restrict out,
-                  int rows, int cols) {
+                  int first, int rows, int cols) {
     int i = get_global_id(1);
     int j = get_global_id(0);
     if (i >= rows || j >= cols)
         return;
-    int at = i * cols + j;
+    int at = first + i * cols + j;
     int square = 0;
     if (i > 0 && i < rows - 1 && j > 0 && j < cols - 1) {
         int falling = in[at + cols + 1] - in[at - cols - 1];

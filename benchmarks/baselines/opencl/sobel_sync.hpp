@@ -6,20 +6,16 @@
 namespace bench::opencl {
 
 struct SyncSobel {
-    SyncSobel(Device &device, const FrameLayout &layout) {
-        for (const PlaneSize &size : layout)
-            planes.emplace_back(device, size);
+    SyncSobel(Device &device, const FrameLayout &layout) : frame(device, layout) {}
+
+    void run(int64_t frames, const FrameSource &source, const FrameSink &sink, int threshold) {
+        for (int64_t i = 0; i < frames; i++) {
+            frame.start(source, threshold);
+            frame.finish(sink);
+        }
     }
 
-    void run(int64_t frames, const PlaneSource &source, const PlaneSink &sink, int threshold) {
-        for (int64_t frame = 0; frame < frames; frame++)
-            for (Plane &plane : planes) {
-                plane.start(source, threshold);
-                plane.finish(sink);
-            }
-    }
-
-    std::vector<Plane> planes;
+    Frame frame;
 };
 
 } // namespace bench::opencl

@@ -6,7 +6,9 @@
 
 __kernel __attribute__((max_global_work_dim(0)))
 void sobel_filter(int threshold, __global const uchar *restrict in, __global uchar *restrict out,
-                  int rows, int cols) {
+                  int first, int rows, int cols) {
+    in += first;
+    out += first;
     uchar window[WINDOW] = {0};
 
     for (int left = -1; left < cols - 1; left += STRIP - 2) {

@@ -3,7 +3,12 @@
 
 #include <baselines/common/baseline.hpp>
 
+#include <set>
+
 namespace bench {
+
+// The numbers of threads that are worth trying.
+std::set<int> thread_counts(int cores);
 
 struct HostCopy {
     int threads = 1;

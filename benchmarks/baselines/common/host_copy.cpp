@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -29,6 +28,10 @@ void copy_streaming(char *to, const char *from, size_t bytes) {
 
 } // namespace
 
+std::set<int> thread_counts(int cores) {
+    return {(cores + 3) / 4, (cores + 1) / 2, (3 * cores + 3) / 4, cores};
+}
+
 void HostCopy::copy(void *to, const void *from, size_t bytes) const {
     if (streaming)
         copy_streaming(static_cast<char *>(to), static_cast<const char *>(from), bytes);
@@ -46,7 +49,7 @@ void HostCopy::copy_together(void *to, const void *from, size_t bytes) const {
 
 std::vector<Setting> HostCopy::settings(int cores) {
     std::vector<Setting> settings;
-    for (const int count : std::set{(cores + 3) / 4, (cores + 1) / 2, (3 * cores + 3) / 4, cores})
+    for (const int count : thread_counts(cores))
         for (const bool streams : {false, true})
             settings.push_back({std::to_string(count) + " threads, " +
                                     (streams ? "streaming stores" : "plain stores"),
