@@ -15,8 +15,10 @@ CTRL_KERNEL(matmul, FPGA, PIPELINE(NDRANGE, SIMD(4, SIDE, SIDE, 1), DENSE), PARA
     const int i = localId.x, j = localId.y, depth = hit_tileDimCard(a, 1);
     float sum = 0;
     for (int first = 0; first < depth; first += SIDE) {
+        /* The lanes read one row of b, so clamping it keeps their load whole and unmasked. */
+        const float of_b = hit(b, min(first + i, depth - 1), threadId.y);
         left[i][j] = first + j < depth ? hit(a, threadId.x, first + j) : 0;
-        right[i][j] = first + i < depth ? hit(b, first + i, threadId.y) : 0;
+        right[i][j] = first + i < depth ? of_b : 0;
         barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll SIDE
         for (int k = 0; k < SIDE; k++)
