@@ -14,6 +14,8 @@ constexpr float least_share = 0.04F;
 constexpr float gain_to_cut = 0.92F, gain_to_stay_cut = 0.98F, gain_to_shift = 0.98F;
 // A member that has not been timed is taken to be better than guessed, so that it is tried.
 constexpr float optimism = 0.5F;
+// Likewise for a share, since a library takes nearly as long over a few rows as over many.
+constexpr float trial_optimism = 0.25F;
 // A stall can make a plan look this much worse than it is.
 constexpr float worst_error = 6;
 constexpr float patience_growth = 4, most_patience = 2048;
@@ -98,12 +100,17 @@ Choice best_whole(std::span<const Offer> offers, const Estimates &estimates, boo
 }
 
 // Shares with which all end together, or the last ones if those are nearly as good.
-Choice best_cut(std::span<const Offer> offers, const Record &record, const Estimates &estimates) {
+Choice best_cut(std::span<const Offer> offers, const Record &record, const Estimates &estimates,
+                float whole_time) {
     std::vector<float> times, rates, last;
     for (const Offer &offer : offers) {
-        times.push_back(estimates.together(offer) + offer.transfer);
-        rates.push_back(offer.cuts ? 1 / times.back() : 0);
-        last.push_back(offer.cuts ? record.shares[offer.member] : 0);
+        const bool timed =
+            record.alone[offer.member].sampled() || record.together[offer.member].sampled();
+        times.push_back(estimates.together(offer) * (timed ? 1 : trial_optimism) + offer.transfer);
+        // To feed a member rows that take longer to move than to compute slows their holder more.
+        const bool helps = offer.cuts && offer.transfer < whole_time;
+        rates.push_back(helps ? 1 / times.back() : 0);
+        last.push_back(helps ? record.shares[offer.member] : 0);
     }
     const auto sum = [](const std::vector<float> &all) {
         return std::accumulate(all.begin(), all.end(), 0.0F);
@@ -165,7 +172,8 @@ Choice usual_or_retrial(const Choice &usual, Choice cut, std::span<const Offer> 
 Choice choose(std::span<const Offer> offers, Record &record, std::int64_t threads) {
     const Estimates estimates(offers, record, threads);
     Choice whole = best_whole(offers, estimates, false);
-    const Choice cut = whole.time > cut_cost ? best_cut(offers, record, estimates) : no_cut();
+    const Choice cut =
+        whole.time > cut_cost ? best_cut(offers, record, estimates, whole.time) : no_cut();
     const bool was_cut = std::ranges::any_of(record.shares, [](float one) { return one > 0; });
     const bool cuts = cut.time < whole.time * (was_cut ? gain_to_stay_cut : gain_to_cut);
     // The best member may have been slowed by the others, so it is timed alone once.

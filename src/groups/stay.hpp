@@ -1,8 +1,7 @@
-// How long a tile tends to stay with a group before other code uses it.
+// Where a tile has been in a group, and how long it tends to stay before other code uses it.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
+#include "regions/box.hpp"
 
 namespace ctrl {
 
@@ -20,6 +19,13 @@ class Stay {
     [[nodiscard]] float expected_launches() const {
         return static_cast<float>(std::max({current_, previous_, std::uint32_t{1}}));
     }
+
+    // Where the latest launch that the group placed used the tile.
+    struct Place {
+        class Device *device;
+        Box box;
+    };
+    std::vector<Place> places;
 
   private:
     std::uint32_t current_ = 0, previous_ = 0;

@@ -109,6 +109,18 @@ std::vector<Ticket> CutLaunch::issue(std::span<const Share> shares) {
     return tickets;
 }
 
+void CutLaunch::note_places(std::span<const Share> shares) const {
+    for (std::size_t i = 0; i < footprint_.tiles().size(); i++) {
+        const Tile &tile = footprint_.tiles()[i];
+        auto &places = TileSlot::check(tile.given.tile.view).storage().stay.places;
+        places.clear();
+        for (const Share &share : shares)
+            if (const Box box = footprint_.touched(i, share.block, share.cutting);
+                threads_in(share.block) > 0)
+                places.push_back({share.device, operand_of(tile, tile.given, box, false).box()});
+    }
+}
+
 // Windows are filled from the host's image.
 void CutLaunch::fetch(const Share &share) {
     for (std::size_t i = 0; i < footprint_.tiles().size(); i++) {

@@ -39,6 +39,9 @@ class CutLaunch {
     // it released the lock.
     [[nodiscard]] bool seat(std::span<const Share> shares, std::size_t further = 0);
 
+    // For Ctrl_MoveTo, which expects the next launch to be placed like this one.
+    void note_places(std::span<const Share> shares) const;
+
     // Adds the requests. The result has the last piece of each share.
     std::vector<Ticket> issue(std::span<const Share> shares);
 

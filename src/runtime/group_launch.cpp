@@ -196,6 +196,7 @@ bool GroupLaunch::try_issue() {
     const Choice choice = choose(offers_, record_, threads_);
     if (!choice.shares.empty())
         return issue_cut(cut, choice);
+    cut.note_places({&shares_[choice.offer], 1});
     issue_whole(choice);
     return true;
 }
@@ -253,6 +254,7 @@ bool GroupLaunch::issue_cut(CutLaunch &cut, const Choice &choice) {
     const std::vector<Share> shares = shares_of(choice.shares, block_.begin.x);
     if (!cut.seat(shares))
         return false;
+    cut.note_places(shares);
     const std::vector<Ticket> tickets = cut.issue(shares);
     std::ranges::fill(record_.shares, 0);
     for (std::size_t i = 0; i < shares.size(); i++) {

@@ -16,6 +16,35 @@ void fetch_early(Call &call, const Operand &operand, Image &image) {
                image.device || operand.storage().host_twin_users() == Storage::TwinUsers::anyone);
 }
 
+void send(Call &call, const Operand &operand, Device &device) {
+    if (device.memory != host_memory)
+        operand.storage().coherence.prefer_host_to(device.memory, operand.box());
+    fetch_early(call, operand, operand.storage().image_on(device));
+    call.touch(operand);
+}
+
+// Each gets what it last used, if it still has room for that.
+void move_to_members(Call &call, Tiles tiles) {
+    const Operands operands = operands_of(tiles, false);
+    commit([&] {
+        for (const Operand &operand : operands) {
+            Storage &storage = operand.storage();
+            call.controller.for_each_device([&](Device &member) {
+                if (member.memory != host_memory)
+                    storage.coherence.prefer_host_to(member.memory, operand.box());
+                for (const auto &[device, box] : storage.stay.places) {
+                    Operand part = operand;
+                    part.part = intersect(box, operand.box());
+                    if (device == &member && !member.lost() && storage.find_image(member.memory))
+                        send(call, part, member);
+                }
+            });
+            call.touch(operand);
+        }
+    });
+    call.finish_if_synchronous();
+}
+
 // Waits until the freed tiles that work in flight still uses hold at most `bytes`. False if there
 // were none.
 bool wait_for_releases(Call &call, std::size_t bytes) {
@@ -119,29 +148,22 @@ CtrlTile wrap_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, void *
     return runtime.tiles.add(std::move(storage));
 }
 
-// Which member of a group will want a tile is not known, and one that does not fit is streamed.
+// A tile that does not fit is left to be streamed.
 void move_to_device(Call &call, Tiles tiles) {
     call.make_room();
-    const Group *group = call.controller.group;
+    if (call.controller.group)
+        return move_to_members(call, tiles);
     Device &device = call.controller.device;
-    if (!group)
-        device.check_alive();
+    device.check_alive();
     Operands operands;
-    bool early = !group;
     do {
         operands = operands_of(tiles, false);
-        early = early && could_fit(device, span_of(storages_of(operands)));
-    } while (early && !make_images(call, device, span_of(storages_of(operands))));
+        if (!could_fit(device, span_of(storages_of(operands))))
+            return;
+    } while (!make_images(call, device, span_of(storages_of(operands))));
     commit([&] {
-        for (const Operand &operand : operands) {
-            call.controller.for_each_device([&](const Device &each) {
-                if (each.memory != host_memory)
-                    operand.storage().coherence.prefer_host_to(each.memory, operand.box());
-            });
-            if (early)
-                fetch_early(call, operand, operand.storage().image_on(device));
-            call.touch(operand);
-        }
+        for (const Operand &operand : operands)
+            send(call, operand, device);
     });
     call.finish_if_synchronous();
 }
