@@ -8,6 +8,8 @@ add_library(ctrl_core OBJECT
   api/priority_api.cpp
   api/task_api.cpp
   api/tile_api.cpp
+  blocking/cache_blocker.cpp
+  blocking/skew.cpp
   coherence/coherence.cpp
   dependencies/node.cpp
   devices/device.cpp
@@ -53,9 +55,11 @@ add_library(ctrl_core OBJECT
   runtime/tasks.cpp
   runtime/tile_copy.cpp
   runtime/tiles.cpp
+  scheduling/arbiter.cpp
   scheduling/cost_model.cpp
   scheduling/inheritance.cpp
   scheduling/ready_list.cpp
+  scheduling/slicer.cpp
   trace/format.cpp
   trace/hooks.cpp
   trace/json_writer.cpp

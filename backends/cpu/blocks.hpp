@@ -1,6 +1,8 @@
 // Cuts a thread space into blocks.
 #pragma once
 
+#include "support/divide_up.hpp"
+
 #include <ctrl/descriptor.h>
 
 #include <algorithm>
@@ -81,8 +83,6 @@ class Blocks {
 
   private:
     static constexpr std::int64_t vector_width = 64;
-
-    static std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
 
     [[nodiscard]] std::int64_t start(int dim, std::int64_t index) const {
         if (dim != last_)

@@ -10,25 +10,13 @@ class Lane final : public QueueLane {
   public:
     Lane(const backend::Host &host, const Context &context, Memory memory, Priority priority)
         : QueueLane(context, Copies::rectangular, priority), host_(host), scratch_(context, *this),
-          mirrored_(memory == Memory::host_mirrored), sleeps_(memory == Memory::host_in_place) {}
+          mirrored_(memory == Memory::host_mirrored) {}
 
     void launch(backend::Kernel &prepared, const backend::Launch &launch) override {
         if (typeid(prepared) == typeid(NativeKernel))
             run(static_cast<NativeKernel &>(prepared), launch);
         else
             run(static_cast<Kernel &>(prepared), launch, scratch_);
-    }
-
-    // Polling would take a core from a CPU's own kernels, and such a device has no other lane in
-    // use. The core still gets a few turns after each fence, in which to add commands.
-    bool poll() override {
-        constexpr int turns = 4;
-        if (sleeps_ && ++polls_ > turns)
-            await_fence();
-        if (!QueueLane::poll())
-            return false;
-        polls_ = 0;
-        return true;
     }
 
   private:
@@ -43,8 +31,7 @@ class Lane final : public QueueLane {
 
     const backend::Host &host_;
     Scratch scratch_;
-    bool mirrored_, sleeps_;
-    int polls_ = 0; // of the oldest fence
+    bool mirrored_;
 };
 
 } // namespace
@@ -89,7 +76,10 @@ std::unique_ptr<backend::Lane> Device::open_lane() {
     return std::make_unique<Lane>(host_, context_, memory_, Priority::normal);
 }
 
+// A mirrored buffer may be used by only one queue at a time.
 std::unique_ptr<backend::Lane> Device::open_urgent_lane() {
+    if (memory_ == Memory::host_mirrored)
+        return {};
     return std::make_unique<Lane>(host_, context_, memory_, Priority::urgent);
 }
 

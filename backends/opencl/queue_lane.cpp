@@ -143,6 +143,13 @@ void QueueLane::fence() {
     check(queue_.flush(), "start its commands");
 }
 
+// `poll` reports any failure.
+std::function<void()> QueueLane::sleeper() {
+    if (fences_.empty() || !fences_.front().last() || !fences_.front().elsewhere.empty())
+        return {};
+    return [last = fences_.front().last] { last.wait(); };
+}
+
 bool QueueLane::poll() {
     const Fence &oldest = fences_.front();
     if ((oldest.last() && !has_ended(oldest.last)) ||

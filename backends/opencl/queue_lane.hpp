@@ -24,6 +24,7 @@ class QueueLane : public backend::Lane {
     void zero(backend::Buffer &to, const backend::Rect &rect) override;
     void fence() override;
     bool poll() override;
+    std::function<void()> sleeper() override;
 
     bool start_timing() override;
     void begin_span(const char * /*name*/) override { timer_->begin(); }
@@ -41,13 +42,6 @@ class QueueLane : public backend::Lane {
         open_.elsewhere.push_back(std::move(event));
         if (timer_)
             timer_->give_up();
-    }
-
-  protected:
-    // Sleeps until the oldest fence has passed. `poll` reports any failure.
-    void await_fence() const {
-        if (const cl::Event &last = fences_.front().last; last())
-            last.wait();
     }
 
   private:

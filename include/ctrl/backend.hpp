@@ -214,7 +214,8 @@ class Device : public Object {
     [[nodiscard]] virtual std::uint64_t reloads() const { return 0; }
 
     virtual std::unique_ptr<Lane> open_lane() = 0;
-    // One whose launches the device itself prefers to those of other lanes, if it can.
+    // One whose launches the device itself prefers to those of other lanes, if it can. Null if no
+    // more than `compute_lanes` may launch.
     virtual std::unique_ptr<Lane> open_urgent_lane() { return open_lane(); }
 
     // Whether Lane::copy can read the buffers of `peer`, a device of the same backend.

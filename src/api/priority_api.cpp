@@ -25,12 +25,11 @@ CtrlStatus ctrl_priority_end(CtrlStatus status) {
 }
 
 CtrlStatus ctrl_set_schedule(CtrlSite site, PCtrl ctrl, CtrlSchedule schedule) {
-    return guarded(site, "Ctrl_SetSchedule", [&](Runtime &runtime) {
+    return guarded(site, "Ctrl_SetSchedule", [&](Runtime &) {
         if (schedule != CTRL_SCHEDULE_AFFINITY && schedule != CTRL_SCHEDULE_FIRST_COME)
             raise(CTRL_ERROR_INVALID,
                   "the schedule is {}: give CTRL_SCHEDULE_AFFINITY or CTRL_SCHEDULE_FIRST_COME",
                   static_cast<int>(schedule));
-        const std::lock_guard lock(runtime.issue_lock);
         if (DeviceThread *thread = checked(ctrl).device.thread())
             thread->first_come = schedule == CTRL_SCHEDULE_FIRST_COME;
     });

@@ -49,7 +49,7 @@ class Device {
         if (lost())
             raise(CTRL_ERROR_DEVICE_LOST, "{}", loss_);
     }
-    // The exception being handled has ended the device. Only its thread calls this.
+    // The exception being handled has ended the device. Only the thread that drives it calls this.
     void lose();
 
     const std::string name;

@@ -2,6 +2,7 @@
 
 #include "devices/device.hpp"
 #include "host/host_copy.hpp"
+#include "scheduling/priorities.hpp"
 #include "trace/switch.hpp"
 
 namespace ctrl {
@@ -9,6 +10,9 @@ namespace {
 
 // A driver whose own queue is full makes the caller wait, which would hold up the other lanes.
 constexpr std::size_t max_steps = 256;
+
+// One runs, and the next keeps the device busy until the host has seen it end.
+constexpr std::size_t most_long_ahead = 2;
 
 // A request ends only with its batch, so only brief ones are batched.
 constexpr std::size_t max_batch = 64;
@@ -23,35 +27,42 @@ bool is_brief(const Request &request) {
 
 } // namespace
 
-DeviceLane::DeviceLane(Device &device, WorkerPool &workers, Inbox &inbox, std::size_t number,
-                       bool computes)
-    : Executor(computes), device_(device), workers_(workers), inbox_(inbox),
-      lane_(device.driver().open_lane()), resources_(device.driver(), lane_->stream()) {
+DeviceLane::DeviceLane(const Shared &shared, std::unique_ptr<backend::Lane> lane,
+                       trace::LaneName name, bool computes)
+    : Executor(computes), device_(shared.device), workers_(shared.workers), inbox_(shared.inbox),
+      slicer_(shared.slicer), lane_(std::move(lane)),
+      resources_(device_.driver(), lane_->stream()) {
     if (trace::on())
-        timer_ = std::make_unique<trace::LaneTimer>(*lane_, device.name, number);
+        timer_ = std::make_unique<trace::LaneTimer>(*lane_, device_.name, name);
 }
 
-bool DeviceLane::can_take(const Request &request) const {
+bool DeviceLane::can_take(const Front &front, bool reloads) const {
+    const auto &request = static_cast<const Request &>(*front.node);
     if (staging_ && !ring_->has_room())
         return false;
     // With no stream to order its work, a library kernel must find the lane empty.
     if (request.kind == Request::Kind::task && !request.routine->kernel && !resources_.stream())
         return in_flight_.empty();
+    if ((reloads || Priorities::in_use()) && !staging_ && long_steps_ >= most_long_ahead)
+        return false;
     // A batch begins only if there is room for all of it.
     return open_.steps > 0 || in_flight_.size() + max_batch <= max_steps;
 }
 
-bool DeviceLane::enqueue() {
-    if (waiting_.empty() || !can_take(static_cast<Request &>(waiting_.front())))
-        return false;
-    auto &request = static_cast<Request &>(waiting_.front());
-    const bool brief = is_brief(request);
+bool DeviceLane::enqueue(const Front &front) {
+    auto &request = static_cast<Request &>(*front.node);
+    const Slicer::Slice slice = Priorities::in_use() ? slicer_.next(request) : Slicer::Slice{};
+    const bool resumed = staging_.has_value();
+    const bool brief = !slice.block && is_brief(request);
     if (!brief)
         flush();
     if (open_.steps++ == 0)
         open_.begun = Clock::now();
+    open_.brief = brief;
+    long_steps_ += !brief;
 
-    Step &step = in_flight_.emplace_back(Step{.request = &request});
+    Step &step = in_flight_.emplace_back(
+        Step{.request = &request, .ends_request = slice.last, .slice = slice});
     if (timer_)
         timer_->before_commands(request);
     try {
@@ -59,18 +70,23 @@ bool DeviceLane::enqueue() {
         enqueue_step(step, brief);
     } catch (...) {
         fail(step);
-        step.ends_request = true;
     }
+    if (step.failed) {
+        step.ends_request = true;
+        slicer_.abandon(request);
+    }
+    if (step.ends_request)
+        staging_.reset();
     if (timer_)
-        timer_->after_commands(request, step.ends_request);
+        timer_->after_commands(request, !staging_);
     // Another lane should not wait for the kernels that happen to follow this one.
     if (!brief || open_.steps == max_batch || (keeps_order && request.has_successors()))
         flush();
-    if (step.ends_request) {
-        staging_.reset();
-        waiting_.pop().start();
-    }
-    return true;
+    if (!resumed && (step.ends_request || staging_))
+        waiting_.pop(front);
+    if (step.ends_request)
+        request.start();
+    return step.ends_request;
 }
 
 // Even a step that failed is fenced, since it may have left commands that use its memory.
@@ -92,24 +108,28 @@ void DeviceLane::enqueue_step(Step &step, bool brief) {
     Request &request = *step.request;
     if (staging_)
         return enqueue_staged(step);
-    if (request.meet_poison()) {
+    if (step.slice.first && request.meet_poison()) {
         step.failed = true;
     } else if (request.kind == Request::Kind::task) {
-        enqueue_task(request, brief);
+        enqueue_task(step, brief);
     } else if (request.kind == Request::Kind::copy && needs_staging(request)) {
         staging_ = request.rects();
+        staged_ = &request;
         enqueue_staged(step);
     } else {
         enqueue_copy(request);
     }
 }
 
-void DeviceLane::enqueue_task(Request &request, bool brief) {
+void DeviceLane::enqueue_task(Step &step, bool brief) {
+    Request &request = *step.request;
     if (!request.routine->kernel) {
         request.call(&resources_);
     } else if (!request.idle) {
         backend::Launch launch = request.launch();
         launch.brief = brief;
+        if (step.slice.block)
+            launch.block = step.slice.block;
         lane_->launch(*request.routine->kernel, launch);
     }
 }
@@ -170,6 +190,10 @@ void DeviceLane::enqueue_staged(Step &step) {
     }
 }
 
+std::function<void()> DeviceLane::sleeper() {
+    return fenced_.empty() || device_.lost() ? nullptr : lane_->sleeper();
+}
+
 bool DeviceLane::retire() {
     if (fenced_.empty())
         return false;
@@ -184,6 +208,7 @@ bool DeviceLane::retire() {
     }
     const Batch batch = fenced_.front();
     fenced_.pop_front();
+    long_steps_ -= !batch.brief;
     if (timer_)
         timer_->passed(batch.steps);
     const Clock::time_point now = Clock::now();
@@ -210,13 +235,16 @@ void DeviceLane::retire_step(Duration took) {
     step.staged.give_back();
 
     if (!step.failed)
-        request.took(took);
+        step.slice.took(took);
+    if (!step.failed && step.slice.first)
+        request.took(step.slice.block ? took * (request.thread_count() / step.slice.threads)
+                                      : took);
     // A library call is never batched: the lane does not see its commands.
     if (request.kind == Request::Kind::task && request.routine->kernel && !step.failed &&
-        was_brief != request.brief_launch())
+        !step.slice.block && was_brief != request.brief_launch())
         request.routine->brief_threads = request.thread_count() - (was_brief ? 0 : 1);
-    if (timer_ && step.ends_request)
-        timer_->retire(request);
+    if (timer_ && (step.ends_request || step.slice.block))
+        timer_->retire(request, step.ends_request);
     if (step.ends_request)
         request.end();
     in_flight_.pop_front();

@@ -28,7 +28,8 @@ Request &Queue::add(Request::Kind kind, CtrlSite site) {
     request.site = site;
     request.log = &failures;
     request.awaited = false;
-    request.is_piece = false;
+    request.is_piece = request.ran_ahead = false;
+    request.early_error = nullptr;
     request.pace = nullptr;
     request.expected_end = {};
     return request;

@@ -23,6 +23,12 @@ std::byte *Request::hold_arguments(const void *block, std::size_t bytes) {
     return arguments_;
 }
 
+Box Request::box_of(std::size_t parameter) const {
+    const CtrlTile tile = launch().tile(prototype->parameters[parameter]);
+    return images[parameter]->storage.geometry.box_of(
+        tile.view, reinterpret_cast<std::uintptr_t>(tile.data) - base_of(parameter));
+}
+
 // Calls visit(role, poison, box) for each tile of a task.
 template <class Visit>
 void Request::for_each_tile(Visit &&visit) {
@@ -31,15 +37,9 @@ void Request::for_each_tile(Visit &&visit) {
             visit(region.role, region.image->poison, region.box);
         return;
     }
-    for (int i = 0; i < prototype->parameter_count; i++) {
-        if (!images[i])
-            continue;
-        const CtrlParameter &parameter = prototype->parameters[i];
-        const CtrlTile tile = launch().tile(parameter);
-        const std::size_t offset = reinterpret_cast<std::uintptr_t>(tile.data) - base_of(i);
-        visit(parameter.role, images[i]->poison,
-              images[i]->storage.geometry.box_of(tile.view, offset));
-    }
+    for (int i = 0; i < prototype->parameter_count; i++)
+        if (images[i])
+            visit(prototype->parameters[i].role, images[i]->poison, box_of(i));
 }
 
 FailurePtr Request::follow_poison() {

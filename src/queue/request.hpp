@@ -108,6 +108,9 @@ struct alignas(cache_line) Request : Node {
                                                                    : images[parameter]->address);
     }
 
+    // What a tile parameter covers of its image, unless this is a piece.
+    [[nodiscard]] Box box_of(std::size_t parameter) const;
+
     // About how much of it an executor reads.
     static constexpr std::size_t executed_bytes = 10 * cache_line;
 
@@ -139,10 +142,10 @@ struct alignas(cache_line) Request : Node {
 
     Kind kind = Kind::task;
     bool distinct = false;
-    bool idle = false; // a launch of no threads and no reductions
+    bool idle = false; // a launch with nothing to do, or nothing left
     bool is_piece = false;
     Pace *pace = nullptr;
-    bool ran_ahead = false; // an earlier launch has done its work; false again before it ends
+    bool ran_ahead = false; // an earlier launch has done its work, and been traced with it
     const Routine *routine = nullptr;
     Ctrl_Thread threads{};
 

@@ -9,38 +9,30 @@
 
 namespace ctrl {
 
-// Releases the issue lock until the predecessors have ended.
-inline void wait_for(Predecessors &found, std::unique_lock<std::mutex> &lock, Duration spin) {
-    struct Waiter final : Executor {
-        void push(Node &) override { ended.raise(); }
-        Signal ended;
-    } waiter;
-    Node node;
-    if (node.link_after(found.distinct(), waiter))
-        return;
-    lock.unlock();
-    waiter.ended.wait(spin);
-    lock.lock();
-}
+// The executor of a node that a user's thread runs itself, or only waits for.
+struct Waiter final : Executor {
+    void push(Node &) override { ready.raise(); }
+    Signal ready;
+};
 
-// The same for at most `limit`; false if that was not enough. The node then stays in the graph, and
-// frees itself.
+// Releases the issue lock until the predecessors have ended, or for at most `limit`; false if that
+// was not enough. The node then stays in the graph, and frees itself.
 inline bool wait_at_most(Predecessors &found, std::unique_lock<std::mutex> &lock, Duration spin,
                          Duration limit) {
     if (found.distinct().empty() || limit == Duration::zero())
         return found.distinct().empty();
-    struct Waiter final : Executor {
+    struct Lingerer final : Executor {
         void push(Node &) override {
-            const std::shared_ptr<Waiter> last = std::move(self);
+            const std::shared_ptr<Lingerer> last = std::move(self);
             ended = true;
             wake.raise();
         }
         Node node;
         Signal wake;
         std::atomic<bool> ended{false};
-        std::shared_ptr<Waiter> self;
+        std::shared_ptr<Lingerer> self;
     };
-    const auto waiter = std::make_shared<Waiter>();
+    const auto waiter = std::make_shared<Lingerer>();
     waiter->self = waiter;
     if (waiter->node.link_after(found.distinct(), *waiter))
         waiter->push(waiter->node);

@@ -1,6 +1,5 @@
 #include "runtime/call.hpp"
 
-#include "queue/waiter.hpp"
 #include "scheduling/inheritance.hpp"
 #include "scheduling/priorities.hpp"
 #include "trace/hooks.hpp"
@@ -187,7 +186,23 @@ bool Call::link(Request &request, Executor &executor) {
 
 void Call::submit(Request &request, Executor &executor) {
     if (link(request, executor))
+        dispatch(request, executor);
+}
+
+void Call::dispatch(Request &request, Executor &executor) {
+    const DeviceThread *thread = may_drive_ ? controller.device.thread() : nullptr;
+    if (thread && thread->lets_callers_drive(executor))
+        kept_.push(request);
+    else
         executor.push(request);
+}
+
+void Call::await(Waiter &waiter) {
+    const std::uint64_t last = runtime.requests.serial();
+    lock.unlock();
+    if (!kept_.empty())
+        controller.device.thread()->drive(kept_, last, waiter.ready);
+    waiter.ready.wait(spin_time());
 }
 
 // Waking a thread takes tens of microseconds, but spinning must not take a core that computes.
@@ -199,11 +214,16 @@ Duration Call::spin_time() const {
 
 void Call::wait_for_found() {
     const trace::Stall stall(runtime.found, site);
-    ctrl::wait_for(runtime.found, lock, spin_time());
+    Waiter waiter;
+    if (Node node; !node.link_after(runtime.found.distinct(), waiter)) {
+        await(waiter);
+        lock.lock();
+    }
 }
 
 bool Call::wait_for_found(Duration limit) {
     const trace::Stall stall(runtime.found, site);
+    push_kept();
     return wait_at_most(runtime.found, lock, spin_time(), limit);
 }
 

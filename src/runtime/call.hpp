@@ -1,6 +1,7 @@
 // One API call's hold on the issue lock, and the steps from which requests are made.
 #pragma once
 
+#include "queue/waiter.hpp"
 #include "runtime/runtime.hpp"
 
 namespace ctrl {
@@ -9,9 +10,15 @@ class Call {
   public:
     Call(Runtime &of, Controller &through, CtrlSite at)
         : runtime(of), controller(through), site(at), lock(of.issue_lock) {}
+    Call(const Call &) = delete;
+    Call &operator=(const Call &) = delete;
+    ~Call() { push_kept(); }
 
     // For a call that could be repeated without end, before it looks at any tile.
-    void make_room() { controller.queue.make_room(lock); }
+    void make_room() {
+        push_kept();
+        controller.queue.make_room(lock);
+    }
 
     // Before a request on the image is begun, so that the cost of tracking it stays bounded.
     void relieve(Image &image) {
@@ -62,6 +69,12 @@ class Call {
     // Puts the request behind its predecessors. True if it is ready, and the caller must start it.
     [[nodiscard]] bool link(Request &request, Executor &executor);
     void submit(Request &request, Executor &executor);
+    // Starts a ready request, with or without the lock. A synchronous call may keep it until it
+    // waits, and then drive the device itself.
+    void dispatch(Request &request, Executor &executor);
+
+    // Releases the lock, and waits until the waiter's node is ready.
+    void await(Waiter &waiter);
 
     // Each releases the lock while it waits.
     void wait_for_found();
@@ -84,6 +97,15 @@ class Call {
     Image &rename_if_busy(Image &image);
     bool fork(Image &image);
     void summarise(Image &image);
+    void push_kept() {
+        while (!kept_.empty()) {
+            Node &node = kept_.pop();
+            node.executor().push(node);
+        }
+    }
+
+    const bool may_drive_ = controller.synchronous;
+    NodeList kept_;
 };
 
 // For the steps that change the graph. They cannot be undone, so an error in them is fatal; all

@@ -20,7 +20,10 @@ void run_request(Request &request) {
             if (request.routine->implementation.kind == CTRL_KIND_CPULIB)
                 runtime.workers.unbind_caller();
             request.call(nullptr);
-        } else if (!request.idle) {
+        } else if (request.idle) {
+            if (request.early_error)
+                std::rethrow_exception(request.early_error);
+        } else if (!runtime.cache_blocker.run_with_followers(request)) {
             runtime.registry.cpu().direct_lane().launch(*request.routine->kernel, request.launch());
         }
         break;

@@ -1,6 +1,7 @@
 // The one runtime of the process.
 #pragma once
 
+#include "blocking/cache_blocker.hpp"
 #include "devices/registry.hpp"
 #include "host/store_tuner.hpp"
 #include "runtime/controller.hpp"
@@ -30,6 +31,7 @@ class Runtime {
     const bool traced = trace::start(); // before any thread starts
     Topology topology;
     WorkerPool workers;
+    const CacheBlocker cache_blocker{workers};
     Registry registry;
     HostCache host_cache;
     StoreTuner store_tuner;

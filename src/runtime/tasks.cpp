@@ -62,20 +62,26 @@ Request &record(Task &task, const Ctrl_Thread &threads, const void *arguments) {
     return *request;
 }
 
-// Under the sync policy the caller does the work itself if it is the host's, and ready.
+// Under the sync policy the caller does the work itself if it is the host's.
 template <class RunHere>
 void start(Call &call, Request &request, Executor &executor, bool host_work, RunHere &&run_here) {
     const Ticket ticket = request.ticket();
-    const bool synchronous = call.controller.synchronous;
-    const bool waits = synchronous && !request.endless();
+    const bool waits = call.controller.synchronous && !request.endless();
+    const bool here = waits && host_work;
+    Waiter caller; // others may look at it until this thread has the lock again
     bool ready = false;
-    commit([&] { ready = call.link(request, executor); });
-    call.lock.unlock();
-    if (ready && host_work && synchronous) {
+    commit([&] { ready = call.link(request, here ? caller : executor); });
+    if (here && !ready) {
+        const trace::Stall stall(call.runtime.found, call.site);
+        call.await(caller);
+    } else {
+        call.lock.unlock();
+    }
+    if (here) {
         run_here();
         request.end();
     } else if (ready) {
-        executor.push(request);
+        call.dispatch(request, executor);
     }
     if (waits) {
         call.lock.lock();

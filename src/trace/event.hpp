@@ -20,8 +20,9 @@ struct Event {
         issue,   // the thread of `track` issued the request `serial` at `begin`
         failure, // that request failed or was dropped, for the reason in `name`
         run,     // it ran on `track`
+        slice,   // a part of it did, before that
         help,    // a worker took part in it, or in other work if `serial` is 0
-        stall,   // a user's thread waited or compiled
+        stall,   // a user's thread waited or compiled, or a device loaded a binary
     };
 
     Type type{};
@@ -35,6 +36,7 @@ struct Event {
     std::string_view name{};
     std::string_view file{};
     int line = 0;
+    int priority = 0;
 };
 
 } // namespace ctrl::trace

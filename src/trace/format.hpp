@@ -25,13 +25,14 @@ enum class Category : std::uint8_t {
     zero,
     join,
     free,
-    help, // a worker's share of what another thread runs
+    help, // a worker's share of what another thread runs, or an early slice of a device's launch
+    load, // of an FPGA binary
     wait,
     compile,
 };
-inline constexpr std::array<std::string_view, 11> category_names{
-    "kernel", "host task", "upload", "download", "copy",   "zero",
-    "join",   "free",      "help",   "wait",     "compile"};
+inline constexpr std::array<std::string_view, 12> category_names{
+    "kernel", "host task", "upload", "download", "copy", "zero",
+    "join",   "free",      "help",   "load",     "wait", "compile"};
 
 constexpr std::string_view name_of(Category category) {
     return category_names.at(static_cast<std::size_t>(category));

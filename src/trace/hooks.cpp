@@ -17,6 +17,7 @@ constexpr Duration fatal_patience = std::chrono::seconds(10);
 thread_local std::array<Track, 32> these_tracks{};
 thread_local std::size_t this_depth = 0;
 thread_local std::uint64_t this_request = 0;
+thread_local std::vector<std::uint64_t> these_ran_ahead;
 
 Track add_thread_track() {
     std::array<char, 16> name{};
@@ -34,9 +35,9 @@ Track add_thread_track() {
     return recorder->add_track("program", fmt::format("thread {}", ++recorder->user_threads), 1);
 }
 
-// Posts an event of the calling thread that ends now.
+// Posts an event of the calling thread that ends now, unless it has an end.
 void post_here(Event event) {
-    event.end = std::max(recorder->now(), event.begin + shortest_slice);
+    event.end = std::max(event.end ? event.end : recorder->now(), event.begin + shortest_slice);
     Track &track = these_tracks.at(this_depth);
     if (!track)
         track = add_thread_track();
@@ -77,7 +78,8 @@ void issued(const Request &request, const Predecessors &found) {
                .after = found.causes(),
                .name = name_of(request),
                .file = file_of(request.site),
-               .line = request.site.line});
+               .line = request.site.line,
+               .priority = request.priority()});
 }
 
 void failed(const Request &request, const char *reason) {
@@ -88,13 +90,44 @@ void spreading(std::size_t job) {
     recorder->request_of_job(job).store(this_request, std::memory_order_relaxed);
 }
 
+void loaded(std::string_view device, std::uint32_t &track, std::uint64_t count, Duration took) {
+    if (!track)
+        track = recorder->add_track(device, "binaries", 1);
+    const Nanoseconds end = recorder->now();
+    const Nanoseconds each = took.count() / static_cast<Nanoseconds>(count);
+    for (Nanoseconds left = static_cast<Nanoseconds>(count); left > 0; left--)
+        recorder->post({.type = Event::Type::stall,
+                        .category = Category::load,
+                        .track = track,
+                        .begin = end - left * each,
+                        .end = end - (left - 1) * each - shortest_slice,
+                        .name = name_of(Category::load)});
+}
+
+void ran_ahead(const Request &request) {
+    these_ran_ahead.push_back(request.serial());
+}
+
 void RunWork::begin(const Request &request) {
-    this_request = request.serial();
+    this_request = request.ran_ahead ? 0 : request.serial();
     began = recorder->now();
 }
 
 void RunWork::end() const {
-    post_here({.type = Event::Type::run, .serial = std::exchange(this_request, 0), .begin = began});
+    std::uint64_t serial = std::exchange(this_request, 0);
+    if (serial == 0)
+        return;
+    Nanoseconds begin = began;
+    const Nanoseconds share =
+        (recorder->now() - begin) / static_cast<Nanoseconds>(these_ran_ahead.size() + 1);
+    for (const std::uint64_t next : std::exchange(these_ran_ahead, {})) {
+        post_here({.type = Event::Type::run,
+                   .serial = std::exchange(serial, next),
+                   .begin = begin,
+                   .end = begin + share - shortest_slice});
+        begin += share;
+    }
+    post_here({.type = Event::Type::run, .serial = serial, .begin = begin});
 }
 
 void HelpWork::begin(std::size_t job) {

@@ -6,6 +6,7 @@
 
 #include <ctrl/detail/base.h>
 
+#include <chrono>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,11 @@ void finish_in_haste();
 void issued(const Request &request, const Predecessors &found);
 void failed(const Request &request, const char *reason);
 void spreading(std::size_t job); // the calling thread is about to offer that job to the workers
+// The request that this thread runs has done this one's work too, and they share its time equally.
+void ran_ahead(const Request &request);
+// A device has just loaded so many binaries. `track` is 0 the first time.
+void loaded(std::string_view device, std::uint32_t &track, std::uint64_t count,
+            std::chrono::nanoseconds took);
 
 // A slice of the calling thread's track, for as long as the object lives.
 template <class Work>

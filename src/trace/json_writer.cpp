@@ -80,6 +80,8 @@ void JsonWriter::add(const Event &event) {
                    "\"");
     case Event::Type::run:
         return add_run(event);
+    case Event::Type::slice:
+        return add_slice(event);
     case Event::Type::help:
         return add_help(event);
     case Event::Type::stall:
@@ -106,6 +108,7 @@ void JsonWriter::add_track(const Event &event) {
 void JsonWriter::add_issue(const Event &event) {
     Issued &request = in_flight_[event.serial];
     request.category = event.category;
+    request.issued = event.begin;
     request.name = &*names_.insert(escaped(event.name)).first;
     request.after.assign(event.after.begin(), event.after.end());
     keep_latest(request.after);
@@ -115,6 +118,8 @@ void JsonWriter::add_issue(const Event &event) {
     put_source(arguments, event);
     put(arguments, R"(,"id":)", event.serial, R"(,"issued":)", Microseconds{event.begin},
         R"(,"by":)", first_thread + event.track);
+    if (event.priority != 0)
+        put(arguments, R"(,"priority":)", fmt::format_int(event.priority).str());
     if (event.category == Category::kernel)
         put(arguments, R"(,"threads":)", event.amount);
     else if (event.category != Category::host_task && event.category != Category::join &&
@@ -126,12 +131,23 @@ void JsonWriter::add_run(const Event &event) {
     Issued &request = in_flight_.at(event.serial);
     begin_slice(event, request.category, *request.name);
     put(text, request.arguments, event.device_clock ? R"(,"clock":"device")" : "");
+    if (request.earlier > 0)
+        put(text, R"(,"waited":)", Microseconds{request.waited}, R"(,"earlier":)",
+            Microseconds{request.earlier});
     add_after(request.after);
     for (const std::uint64_t serial : request.after)
         if (const Ended *before = find_ended(serial))
             add_arrow(*before, event);
     ended_[event.serial % ended_kept] = {event.serial, event.end, event.track, request.name};
     in_flight_.erase(event.serial);
+}
+
+void JsonWriter::add_slice(const Event &event) {
+    Issued &request = in_flight_.at(event.serial);
+    if (request.earlier == 0)
+        request.waited = std::max<Nanoseconds>(event.begin - request.issued, 0);
+    request.earlier += event.end - event.begin;
+    add_help(event);
 }
 
 void JsonWriter::add_help(const Event &event) {
@@ -147,7 +163,8 @@ void JsonWriter::add_help(const Event &event) {
 // A wait gets no arrows: Perfetto turns one round if its target began before its source.
 void JsonWriter::add_stall(const Event &event) {
     begin_slice(event, event.category, escaped(event.name));
-    put_source(text, event);
+    if (event.category != Category::load)
+        put_source(text, event);
     std::vector after(event.after.begin(), event.after.end());
     add_after(after);
 }

@@ -29,6 +29,7 @@ class JsonWriter {
         const std::string *name = nullptr;
         std::string arguments; // as JSON
         std::vector<std::uint64_t> after;
+        Nanoseconds issued = 0, waited = 0, earlier = 0; // for its first slice; in all but the last
     };
     struct Ended {
         std::uint64_t serial = 0;
@@ -40,6 +41,7 @@ class JsonWriter {
     void add_track(const Event &event);
     void add_issue(const Event &event);
     void add_run(const Event &event);
+    void add_slice(const Event &event);
     void add_help(const Event &event);
     void add_stall(const Event &event);
 

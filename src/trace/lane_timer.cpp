@@ -10,17 +10,6 @@ namespace {
 // Viewers round times, and drop a slice that seems to overlap the one before.
 constexpr Nanoseconds spacing = 2;
 
-std::string lane_name(std::size_t number) {
-    return number == 0   ? "upload"
-           : number == 1 ? "download"
-                         : fmt::format("compute {}", number - 2);
-}
-
-// Shown in the order in which data flows.
-unsigned lane_rank(std::size_t number) {
-    return number < 2 ? 2 * number : 1;
-}
-
 auto likeness_of(const Request &request) {
     return std::tuple(category_of(request), name_of(request), amount_of(request));
 }
@@ -37,8 +26,8 @@ void LaneTimer::ask_backend(const Call &call) {
     }
 }
 
-LaneTimer::LaneTimer(backend::Lane &lane, std::string_view device, std::size_t number)
-    : lane_(lane), track_(recorder->add_track(device, lane_name(number), lane_rank(number))) {
+LaneTimer::LaneTimer(backend::Lane &lane, std::string_view device, const LaneName &name)
+    : lane_(lane), track_(recorder->add_track(device, name.text, name.rank)) {
     ask_backend([&] { timed_ = lane_.start_timing(); });
 }
 
@@ -97,7 +86,7 @@ void LaneTimer::passed(std::size_t requests) {
     left_behind_fence_ = requests;
 }
 
-void LaneTimer::retire(const Request &request) {
+void LaneTimer::retire(const Request &request, bool ends) {
     const std::optional<backend::Span> span = take_share();
 
     // Whatever the device's clock says, the request ran between these two times.
@@ -116,7 +105,7 @@ void LaneTimer::retire(const Request &request) {
     length = std::clamp(length, shortest_slice, latest - earliest);
     begin = std::clamp(begin, earliest, latest - length);
     last_end_ = begin + length;
-    recorder->post({.type = Event::Type::run,
+    recorder->post({.type = ends ? Event::Type::run : Event::Type::slice,
                     .device_clock = span.has_value(),
                     .track = track_,
                     .serial = request.serial(),

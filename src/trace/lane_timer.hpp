@@ -17,20 +17,26 @@ struct Request;
 
 namespace ctrl::trace {
 
-// Only the device's thread uses it. If the backend fails to time, the host's view is used instead.
+struct LaneName {
+    std::string text;
+    unsigned rank; // lanes are shown in the order in which data flows
+};
+
+// Only the thread that drives the device uses it. If the backend fails to time, the host's view is
+// used instead.
 class LaneTimer {
   public:
-    // A device's lanes are numbered: upload, download, and then those that compute.
-    LaneTimer(backend::Lane &lane, std::string_view device, std::size_t number);
+    LaneTimer(backend::Lane &lane, std::string_view device, const LaneName &name);
 
-    // Around the commands of a request, or of each of its pieces.
+    // Around the commands of a request, or of each piece of a staged copy. The slices of a launch
+    // are each timed as a request.
     void before_commands(const Request &request);
     void after_commands(const Request &request, bool last);
     void before_fence();
 
     // A fence has passed, behind so many requests. `retire` follows for each, before it ends.
     void passed(std::size_t requests);
-    void retire(const Request &request);
+    void retire(const Request &request, bool ends);
 
   private:
     template <class Call>

@@ -5,6 +5,8 @@
 //   mock_refuse_source   does not compile
 //   mock_refuse_launch   is refused by the lane
 //   mock_lose_device     loses the device when its turn comes
+//
+// A kernel whose name begins with mock_binary needs a configuration of its own.
 #include "lane.hpp"
 
 #include <array>
@@ -81,6 +83,8 @@ class Device : public backend::Device {
         auto kernel = std::make_unique<Kernel>();
         kernel->on_cpu = cpu_.prepare(prototype, implementation);
         kernel->prototype = &prototype;
+        if (name.starts_with("mock_binary"))
+            kernel->configuration = kernel.get();
         kernel->fault = name == "mock_refuse_launch" ? Fault::refuse_launch
                         : name == "mock_lose_device" ? Fault::lose_device
                                                      : Fault::none;
@@ -119,6 +123,7 @@ class Backend : public backend::Backend {
             info.units = model.compute_lanes;
             info.peak_gflops = 1e9; // "auto" must pass over an emulator, however fast
             info.emulator = true;
+            info.any_thread_drives = !model.pins || model.shares_host_memory;
             info.shares_host_memory = model.shares_host_memory;
             info.compute_lanes = model.compute_lanes;
             if (model.runs_cpu_kinds)

@@ -96,6 +96,13 @@ class Lane : public backend::Lane {
         return true;
     }
 
+    std::function<void()> sleeper() override {
+        return [this, polled = fences_polled_] {
+            std::unique_lock lock(mutex_);
+            ran_.wait(lock, [&] { return fences_passed_ > polled || hardware_.lost; });
+        };
+    }
+
   private:
     using Command = std::function<void()>; // an empty one loses the device
 
@@ -159,12 +166,13 @@ class Lane : public backend::Lane {
             for (const Command &command : batch)
                 execute(command);
             lock.lock();
+            ran_.notify_all();
         }
     }
 
     Hardware &hardware_;
 
-    // The core's thread alone.
+    // The thread that drives the device alone.
     std::vector<Command> unflushed_;
     std::uint64_t fences_polled_ = 0;
 
@@ -173,7 +181,7 @@ class Lane : public backend::Lane {
     std::mt19937 random_;
 
     std::mutex mutex_;
-    std::condition_variable_any changed_;
+    std::condition_variable_any changed_, ran_;
     std::deque<std::vector<Command>> batches_; // under mutex_
     std::atomic<std::uint64_t> fences_passed_ = 0;
 

@@ -46,6 +46,8 @@ class Device final : public backend::Device {
         pins_.set(kernel, variant);
     }
 
+    [[nodiscard]] std::uint64_t reloads() const override { return board_.loads(); }
+
     std::unique_ptr<backend::Lane> open_lane() override {
         return std::make_unique<Lane>(host_, board_);
     }
@@ -81,6 +83,7 @@ class Backend final : public backend::Backend {
             info.kinds = {CTRL_KIND_FPGA, CTRL_KIND_GENERIC, CTRL_KIND_NATIVE_BINARY,
                           CTRL_KIND_NATIVE_SOURCE};
             info.compute_lanes = 4;
+            info.any_thread_drives = true;
             // The emulator claims all of the host's memory, but gives a buffer less.
             if (found.family == opencl::Family::intel_fpga_emulator)
                 info.memory = opencl::query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(found.device);

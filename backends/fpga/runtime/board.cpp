@@ -135,6 +135,7 @@ void Board::load(Program &program) {
     }
     program.load();
     loaded_ = &program;
+    loads_++;
     trace("loads {}", program.name);
 }
 

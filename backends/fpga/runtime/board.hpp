@@ -4,6 +4,7 @@
 #include "fpga/runtime/kernel.hpp"
 #include "fpga/runtime/queue.hpp"
 
+#include <atomic>
 #include <chrono>
 
 namespace ctrl::fpga {
@@ -12,7 +13,7 @@ class Lane;
 
 using Clock = std::chrono::steady_clock;
 
-// Only the device's thread uses it.
+// Only the thread that drives the device uses it.
 //
 // Reprogramming is slow and needs an idle board. So a lane whose next run needs it waits, while the
 // others go on with the loaded binary, until they have nothing left or its patience ends.
@@ -26,6 +27,7 @@ class Board {
     [[nodiscard]] const opencl::Context &context() const { return context_; }
     [[nodiscard]] Vendor vendor() const { return vendor_; }
     [[nodiscard]] const Program *loaded() const { return loaded_; }
+    [[nodiscard]] std::uint64_t loads() const { return loads_; } // any thread may ask
 
     // Whether the run can be enqueued as things stand. The first of all loads its program.
     bool admits(const Run &run);
@@ -51,6 +53,7 @@ class Board {
     cl::CommandQueue own_queue_; // for moving buffers
     std::vector<Lane *> lanes_;
     Program *loaded_ = nullptr;
+    std::atomic<std::uint64_t> loads_{0};
     int finite_kernels_ = 0, endless_kernels_ = 0; // in flight
     bool draining_ = false;                        // no run is admitted until the next switch
 };

@@ -57,6 +57,10 @@ bool Lane::poll() {
     return true;
 }
 
+std::function<void()> Lane::sleeper() {
+    return fences_passed_ > 0 || waiting_since_ || runs_apart() ? nullptr : queue_.sleeper();
+}
+
 // A command that is issued at once can fail its own request. Later it could only fail the device.
 void Lane::submit(Command command) {
     if (!held_.empty() || runs_apart() ||

@@ -21,6 +21,7 @@ class Lane final : public backend::Lane {
     void launch(backend::Kernel &kernel, const backend::Launch &launch) override;
     void fence() override;
     bool poll() override;
+    std::function<void()> sleeper() override;
     void stop() override;
 
     // For the board.

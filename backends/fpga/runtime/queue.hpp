@@ -40,6 +40,8 @@ class Queue {
                 action();
     }
 
+    std::function<void()> sleeper() { return lane_.sleeper(); }
+
     // Whether all its commands have ended. It does not wait.
     bool drained() {
         fence();

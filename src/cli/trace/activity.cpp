@@ -33,7 +33,8 @@ std::vector<Change> changes_of(const Timeline &timeline, std::vector<Activity> &
     std::map<std::string, Index> by_name;
     std::vector<Change> changes;
     for (const Slice &slice : timeline.slices) {
-        if (slice.category > Category::zero || slice.length() == 0)
+        if ((slice.category > Category::zero && !timeline.computes_on_device(slice)) ||
+            slice.length() == 0)
             continue;
         const auto [entry, is_new] = known.try_emplace({slice.lane, slice.category});
         if (is_new)
@@ -86,6 +87,15 @@ std::vector<Gap> gaps_between(const Timeline &timeline, std::vector<Index> slice
         busy_until = std::max(busy_until, slice.end);
     }
     return gaps;
+}
+
+Nanoseconds time_covered(const Timeline &timeline, std::vector<Index> slices) {
+    const auto begin_of = [&](Index index) { return timeline.slices[index].begin; };
+    Nanoseconds covered =
+        timeline.slices[slices.back()].end - begin_of(std::ranges::min(slices, {}, begin_of));
+    for (const Gap &gap : gaps_between(timeline, std::move(slices)))
+        covered -= gap.length();
+    return covered;
 }
 
 } // namespace ctrl::cli

@@ -26,4 +26,7 @@ struct Gap : Interval {
 // The times between the first and the last of these slices at which none of them runs.
 std::vector<Gap> gaps_between(const Timeline &timeline, std::vector<Index> slices);
 
+// For how long at least one of them runs. They are in the timeline's order, and not none.
+Nanoseconds time_covered(const Timeline &timeline, std::vector<Index> slices);
+
 } // namespace ctrl::cli

@@ -41,7 +41,7 @@ Palette::Palette(const Timeline &timeline) : timeline_(timeline) {
                                    {"download", "#e0703a"},
                                    {"copy", "#a9794f"},
                                    {"zero, free", "#a8c3d4", true},
-                                   {"compile", "#c9b6e0", true},
+                                   {"compile, load", "#c9b6e0", true},
                                    {"wait", "#d3d8df", true},
                                    {"program", "#99a2ad", true},
                                    {"latency", "#f0a6b4", true},
@@ -55,7 +55,7 @@ Index Palette::of(const Slice &slice) const {
         if (const auto own = of_name_.find(slice.name); own != of_name_.end())
             return own->second;
     constexpr std::array<Fixed, trace::category_names.size()> of_category{
-        other, other, upload, download, copy, upkeep, upkeep, other, wait, compile};
+        other, other, upload, download, copy, upkeep, upkeep, other, compile, wait, compile};
     return first_fixed_ + of_category.at(static_cast<std::size_t>(slice.category));
 }
 

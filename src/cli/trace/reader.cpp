@@ -27,14 +27,17 @@ constexpr Fields<RawEvent::Number, 4> event_numbers{{{"pid", &RawEvent::pid},
                                                      {"tid", &RawEvent::tid},
                                                      {"ts", &RawEvent::ts},
                                                      {"dur", &RawEvent::dur}}};
-constexpr Fields<RawEvent::Number, 8> argument_numbers{{{"id", &RawEvent::id},
-                                                        {"issued", &RawEvent::issued},
-                                                        {"by", &RawEvent::by},
-                                                        {"bytes", &RawEvent::bytes},
-                                                        {"sort_index", &RawEvent::sort_index},
-                                                        {"version", &RawEvent::version},
-                                                        {"unfinished", &RawEvent::unfinished},
-                                                        {"held_back", &RawEvent::held_back}}};
+constexpr Fields<RawEvent::Number, 11> argument_numbers{{{"id", &RawEvent::id},
+                                                         {"priority", &RawEvent::priority},
+                                                         {"waited", &RawEvent::waited},
+                                                         {"earlier", &RawEvent::earlier},
+                                                         {"issued", &RawEvent::issued},
+                                                         {"by", &RawEvent::by},
+                                                         {"bytes", &RawEvent::bytes},
+                                                         {"sort_index", &RawEvent::sort_index},
+                                                         {"version", &RawEvent::version},
+                                                         {"unfinished", &RawEvent::unfinished},
+                                                         {"held_back", &RawEvent::held_back}}};
 
 // Gathers one event at a time. They stand in an array: the whole file, or its "traceEvents".
 class EventParser final : public nlohmann::json::json_sax_t {

@@ -52,6 +52,8 @@ class Reporter {
 
     [[nodiscard]] Table summary(const Activities &activities) const;
     [[nodiscard]] Table tasks() const;
+    [[nodiscard]] Table priorities() const;
+    [[nodiscard]] Table devices() const;
     [[nodiscard]] Table transfers() const;
     [[nodiscard]] Table overlap(const Activities &activities) const;
     [[nodiscard]] Table lanes() const;
@@ -80,7 +82,7 @@ Table Reporter::summary(const Activities &activities) const {
     Tally work;
     for (const Slice &slice : slices_)
         if (slice.is_request())
-            work.add(slice.length());
+            work.add(slice.work());
     const Interval window = timeline_.window;
     const Nanoseconds chain = longest_chain(timeline_);
     return {"summary",
@@ -108,7 +110,7 @@ Table Reporter::tasks() const {
         if (slice.category <= Category::host_task)
             tasks
                 .try_emplace({slice.name, slice.category, device_of(slice)}, Task{{}, slice.source})
-                .first->second.time.add(slice.length());
+                .first->second.time.add(slice.work());
 
     Table table{"tasks",
                 "Kernels and host tasks",
@@ -128,6 +130,81 @@ Table Reporter::tasks() const {
                               task.time.most, texts_[task.source]});
     }
     return largest_first(table, "total");
+}
+
+// It has no rows if all launches have the default priority.
+Table Reporter::priorities() const {
+    struct Times {
+        Tally response, execution, completion;
+    };
+    std::map<std::pair<std::int64_t, std::string_view>, Times> levels;
+    bool any = false;
+    for (const Slice &slice : slices_) {
+        if (slice.category != Category::kernel)
+            continue;
+        any |= slice.priority != 0;
+        Times &times = levels[{-std::int64_t{slice.priority}, device_of(slice)}];
+        times.response.add(slice.started - slice.issued);
+        times.execution.add(slice.work());
+        times.completion.add(slice.end - slice.issued);
+    }
+    Table table{"priorities",
+                "Launches by priority: from issue to start, running, and from issue to end",
+                {{"priority", count},
+                 {"device"},
+                 {"count", count},
+                 {"mean_response", time},
+                 {"max_response", time},
+                 {"mean_execution", time},
+                 {"mean_completion", time}}};
+    for (const auto &[level, times] : levels)
+        if (any)
+            table.rows.push_back({number(-level.first), std::string(level.second),
+                                  times.response.count, times.response.mean(), times.response.most,
+                                  times.execution.mean(), times.completion.mean()});
+    return table;
+}
+
+// Efficiency is the share of the time from a device's first kernel to its last in which it
+// computes. On the CPU that is the mean over the workers.
+Table Reporter::devices() const {
+    struct Use {
+        std::map<std::string_view, std::vector<Index>> units;
+        Interval span{INT64_MAX, 0};
+        Tally loads;
+    };
+    std::map<std::string_view, Use> uses;
+    for (Index i = 0; i < slices_.size(); i++) {
+        const Slice &slice = slices_[i];
+        const Lane &lane = timeline_.lanes[slice.lane];
+        if (slice.category == Category::load)
+            uses[device_of(slice)].loads.add(slice.length());
+        if (slice.category != Category::kernel && slice.category != Category::help)
+            continue;
+        Use &use = uses[device_of(slice)];
+        // What overtakes on a worker has a lane of its own, whose name begins with the worker's.
+        const std::string_view name = lane.name;
+        use.units[lane.on_device() ? "" : name.substr(0, name.find(','))].push_back(i);
+        use.span = {std::min(use.span.begin, slice.begin), std::max(use.span.end, slice.end)};
+    }
+    Table table{"devices",
+                "Devices",
+                {{"device"},
+                 {"span", time},
+                 {"efficiency", share},
+                 {"reloads", count},
+                 {"reloading", time}}};
+    for (auto &[device, use] : uses) {
+        // The host times a board's kernels, which include the loads that they wait for.
+        double busy = -use.loads.total;
+        for (auto &[unit, indices] : use.units)
+            busy += number(time_covered(timeline_, std::move(indices)));
+        const Nanoseconds span = std::max<Nanoseconds>(use.span.length(), 0);
+        table.rows.push_back({std::string(device), number(span),
+                              quotient(std::max(busy, 0.), number(span) * number(use.units.size())),
+                              use.loads.count, use.loads.total});
+    }
+    return table;
 }
 
 Table Reporter::transfers() const {
@@ -180,7 +257,7 @@ Table Reporter::lanes() const {
         use.busy += number(slice.length());
         use.device_clock |= slice.device_clock;
         if (slice.is_request())
-            use.queued.add(std::max<Nanoseconds>(slice.begin - causes_[i].ready, 0));
+            use.queued.add(std::max<Nanoseconds>(slice.started - causes_[i].ready, 0));
     }
     Table table{"lanes",
                 "Lanes, and how long ready requests queued for them",
@@ -209,7 +286,7 @@ std::string Reporter::reason_for(Index index) const {
 Table Reporter::gaps() const {
     std::map<std::string_view, std::vector<Index>> kernels;
     for (Index i = 0; i < slices_.size(); i++)
-        if (slices_[i].category == Category::kernel)
+        if (slices_[i].category == Category::kernel || timeline_.computes_on_device(slices_[i]))
             kernels[device_of(slices_[i])].push_back(i);
 
     Table table{
@@ -283,8 +360,9 @@ Report make_report(const Timeline &timeline, const std::vector<Cause> &causes,
     const Reporter reporter(timeline, causes);
     const Activities activities = measure_activities(timeline);
     return {reporter.summary(activities),
-            {reporter.tasks(), reporter.transfers(), reporter.overlap(activities), reporter.lanes(),
-             reporter.gaps(), reporter.waits(), reporter.path(path)},
+            {reporter.tasks(), reporter.priorities(), reporter.devices(), reporter.transfers(),
+             reporter.overlap(activities), reporter.lanes(), reporter.gaps(), reporter.waits(),
+             reporter.path(path)},
             notes_on(timeline)};
 }
 

@@ -27,6 +27,8 @@ void cut(Slice &slice, Interval window) {
             std::llround(static_cast<double>(slice.bytes) * kept.length() / slice.length());
     static_cast<Interval &>(slice) = kept;
     slice.issued = std::max(slice.issued, window.begin);
+    slice.started = std::max(slice.started, window.begin);
+    slice.earlier = std::min(slice.earlier, slice.begin - slice.started);
 }
 
 } // namespace

@@ -30,6 +30,9 @@ struct Lane {
 
 struct Slice : Interval {
     Nanoseconds issued = 0; // `begin`, unless it is a request
+    // Of a launch in slices, whose last this is: when the first began, and what the others took.
+    Nanoseconds started = 0, earlier = 0;
+    int priority = 0;
     std::uint64_t id = 0, bytes = 0;
     std::size_t first_edge = 0;
     Index edge_count = 0;
@@ -39,6 +42,7 @@ struct Slice : Interval {
     bool failed = false, device_clock = false;
 
     [[nodiscard]] bool is_request() const { return category <= Category::free; }
+    [[nodiscard]] Nanoseconds work() const { return earlier + length(); }
     [[nodiscard]] bool is_transfer() const {
         return category >= Category::upload && category <= Category::copy;
     }
@@ -47,6 +51,12 @@ struct Slice : Interval {
 struct Timeline {
     [[nodiscard]] std::span<const std::uint64_t> predecessors(const Slice &slice) const {
         return std::span(edges).subspan(slice.first_edge, slice.edge_count);
+    }
+
+    // Whether it is a launch on an accelerator, or one of the earlier slices of one.
+    [[nodiscard]] bool computes_on_device(const Slice &slice) const {
+        return (slice.category == Category::kernel || slice.category == Category::help) &&
+               lanes[slice.lane].on_device();
     }
 
     // Cuts the slices to the window and sorts them by their ends. The edges, which were ids, become

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <numeric>
 
@@ -49,7 +50,7 @@ void TimelineBuilder::add_slice(const RawEvent &event) {
                                    trace::printable(event.category)));
     Slice &slice = timeline_.slices.emplace_back();
     slice.category = static_cast<Category>(category - trace::category_names.begin());
-    slice.issued = slice.begin = time(event.ts, "ts");
+    slice.started = slice.issued = slice.begin = time(event.ts, "ts");
     slice.end = slice.begin + time(event.dur, "dur");
     slice.issuer = slice.lane = thread_of(count(event.tid, "tid"));
     slice.name = text_of(event.name);
@@ -64,6 +65,11 @@ void TimelineBuilder::add_slice(const RawEvent &event) {
         slice.issued = std::min(time(event.issued, "issued"), slice.begin);
         slice.issuer = thread_of(count(event.by, "by"));
         slice.bytes = count(event.bytes.value_or(0), "bytes");
+        slice.priority =
+            static_cast<int>(std::clamp<double>(event.priority.value_or(0), INT_MIN, INT_MAX));
+        slice.earlier = time(event.earlier.value_or(0), "earlier");
+        if (event.waited)
+            slice.started = std::min(slice.issued + time(event.waited, "waited"), slice.begin);
     }
 }
 
