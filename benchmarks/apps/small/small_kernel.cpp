@@ -25,6 +25,7 @@ class Binary : public SmallKernel {
         (void)hit_tileData(a_);
         (void)hit_tileData(b_);
     }
+    void discard_result(PCtrl ctrl) override { Ctrl_Discard(ctrl, out_); }
     std::string_view result() const override {
         const auto values = values_of(out_);
         return {reinterpret_cast<const char *>(values.data()), values.size_bytes()};

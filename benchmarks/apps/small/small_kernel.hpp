@@ -23,6 +23,7 @@ class SmallKernel : boost::noncopyable {
     virtual void feed_back() {}
     // Takes the inputs to the host, so that no device has them.
     virtual void recall_inputs() = 0;
+    virtual void discard_result(PCtrl ctrl) = 0;
 
     // These wait for the result.
     virtual std::string_view result() const = 0;
