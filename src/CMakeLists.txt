@@ -24,6 +24,8 @@ add_library(ctrl_core OBJECT
   errors/poison.cpp
   groups/choice.cpp
   groups/group.cpp
+  extension/deferred.cpp
+  extension/layers.cpp
   host/host_copy.cpp
   host/host_lane.cpp
   host/job.cpp

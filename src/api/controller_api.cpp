@@ -1,5 +1,6 @@
 // The functions of <ctrl/controller.h>.
 #include "api/boundary.hpp"
+#include "extension/dispatch.hpp"
 #include "runtime/hand_over.hpp"
 
 using namespace ctrl;
@@ -30,6 +31,8 @@ PCtrl ctrl_create(CtrlSite site, CtrlDeviceType type, CtrlPolicy policy, int dev
 }
 
 CtrlStatus ctrl_sync(CtrlSite site, PCtrl ctrl) {
+    if (extension::layered(ctrl))
+        return extension::in_layer(site, "Ctrl_GlobalSync", [=] { ctrl->layer->sync(site); });
     return guarded(site, "Ctrl_GlobalSync", [&](Runtime &runtime) {
         Call call(runtime, checked(ctrl), site);
         synchronise(call);
@@ -37,6 +40,8 @@ CtrlStatus ctrl_sync(CtrlSite site, PCtrl ctrl) {
 }
 
 CtrlStatus ctrl_destroy(CtrlSite site, PCtrl ctrl) {
+    if (extension::layered(ctrl))
+        return extension::in_layer(site, "Ctrl_Destroy", [=] { ctrl->layer->destroy(site); });
     return guarded(site, "Ctrl_Destroy", [&](Runtime &runtime) {
         Call call(runtime, checked(ctrl), site);
         try {

@@ -1,5 +1,6 @@
 // The functions that issue tasks, and those that a running task calls.
 #include "api/boundary.hpp"
+#include "extension/dispatch.hpp"
 #include "host/task_scope.hpp"
 #include "pieces/reach.hpp"
 #include "runtime/tasks.hpp"
@@ -52,6 +53,10 @@ void *with_lane(const char *call, Use &&use) {
 
 CtrlStatus ctrl_launch(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype,
                        const Ctrl_Thread *threads, const void *arguments) {
+    if (extension::layered(ctrl)) [[unlikely]]
+        return extension::in_layer(
+            site, "Ctrl_Launch",
+            [=] { ctrl->layer->launch(site, *prototype, *threads, arguments); }, prototype->name);
     return guarded(
         site, "Ctrl_Launch",
         [&](Runtime &runtime) {
@@ -124,6 +129,10 @@ CtrlStatus ctrl_pin_variant(CtrlSite site, PCtrl ctrl, const char *kernel, const
 
 CtrlStatus ctrl_host_task(CtrlSite site, PCtrl ctrl, int lane, const CtrlPrototype *prototype,
                           const void *arguments) {
+    if (extension::layered(ctrl)) [[unlikely]]
+        return extension::in_layer(
+            site, "Ctrl_HostTask",
+            [=] { ctrl->layer->host_task(site, lane, *prototype, arguments); }, prototype->name);
     return guarded(
         site, "Ctrl_HostTask",
         [&](Runtime &runtime) {

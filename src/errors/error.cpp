@@ -1,5 +1,6 @@
 #include "errors/error.hpp"
 
+#include "extension/hooks.hpp"
 #include "trace/hooks.hpp"
 
 #include <unistd.h>
@@ -85,9 +86,12 @@ void fatal(const char *message) {
         return done;
     };
     const auto output = flush(stdout);
-    dprintf(STDERR_FILENO, "libctrl: %s\n", message);
+    extension::Hooks *hooks = extension::hooks();
+    dprintf(STDERR_FILENO, "libctrl: %s%s\n", hooks ? hooks->label() : "", message);
     const auto everything = flush(nullptr);
     trace::finish_in_haste();
+    if (hooks)
+        hooks->abort();
     _exit(EXIT_FAILURE);
 }
 

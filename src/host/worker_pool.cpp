@@ -1,6 +1,7 @@
 #include "host/worker_pool.hpp"
 
 #include "errors/error.hpp"
+#include "extension/hooks.hpp"
 #include "support/thread.hpp"
 #include "trace/hooks.hpp"
 
@@ -148,6 +149,10 @@ void WorkerPool::serve(Worker &self) {
     topology_.unbind();
     for (auto worked = Clock::now(), now = worked;; now = Clock::now()) {
         bool any = run_ready(self);
+        if (extension::Hooks *hooks = any ? nullptr : extension::hooks()) {
+            hooks->idle(false);
+            any = run_ready(self);
+        }
         for (int poll = 0; !any && poll < polls_a_round; poll++) {
             for (std::size_t slot = 0; slot < max_jobs; slot++)
                 any |= help(self, slot, now);
@@ -307,6 +312,8 @@ void WorkerPool::sleep(Worker &self) {
     self.asleep = true;
     self.idle = false;
     guard.unlock();
+    if (extension::Hooks *hooks = extension::hooks())
+        hooks->idle(true);
     self.wake.wait(0ns);
     self.just_woken = true;
     // The scheduler often wakes a thread beside a busy worker, and leaves it there for

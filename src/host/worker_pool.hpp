@@ -32,6 +32,8 @@ class WorkerPool final : public Executor {
     void lend_core() { lent_++; }
     void return_core() { lent_--; }
 
+    [[nodiscard]] bool any_asleep() const { return sleepers_ > 0; }
+
     void push(Node &node) override;
     void reconsider() override;
 

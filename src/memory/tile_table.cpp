@@ -1,5 +1,7 @@
 #include "memory/tile_table.hpp"
 
+#include "extension/hooks.hpp"
+
 namespace ctrl {
 namespace {
 
@@ -56,6 +58,11 @@ void TileSlot::refuse(const CtrlView &view) {
     if (!view.guard || view.rank == 0)
         raise(CTRL_ERROR_INVALID, "this is not a tile: it was never made, making it failed, or it "
                                   "is a task's own copy of one");
+    if (extension::is_stand_in(view))
+        raise(CTRL_ERROR_INVALID,
+              "the {} tile is distributed, so only a distributed controller can use it: reach its "
+              "elements through a host task, Ctrl_Gather, Ctrl_Scatter or Ctrl_Part",
+              to_string(view));
     raise(CTRL_ERROR_INVALID, "the {} tile has been freed", to_string(view));
 }
 

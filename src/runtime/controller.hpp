@@ -10,6 +10,10 @@
 
 #include <unordered_set>
 
+namespace ctrl::extension {
+class Layer;
+}
+
 // The issue lock guards all that is not constant.
 struct CtrlController {
     CtrlController(ctrl::Target driven, CtrlPolicy policy, ctrl::RequestPool &requests)
@@ -24,8 +28,9 @@ struct CtrlController {
             visit(*member.device);
     }
 
-    ctrl::Device &device;     // of a group, the first member
-    ctrl::Group *const group; // null for one device
+    ctrl::Device &device;                    // of a group, the first member
+    ctrl::Group *const group;                // null for one device
+    ctrl::extension::Layer *layer = nullptr; // set before any other thread knows the controller
     bool synchronous;
     const bool hosted = ctrl::error_mode() == CTRL_ERRORS_HOSTED;
     int priority = 0;

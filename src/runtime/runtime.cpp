@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t closed_controllers_kept = 1024;
 
+std::atomic<bool> made{false}; // the one runtime
+
 void run_request(Request &request) {
     Runtime &runtime = Runtime::get();
     switch (request.kind) {
@@ -67,11 +69,16 @@ Runtime::Runtime()
       registry(topology, workers), host_cache(topology.memory() / 16),
       own({registry.cpu()}, CTRL_POLICY_ASYNC, requests) {
     pthread_atfork(nullptr, nullptr, [] { get().forked_ = true; });
+    made = true;
 }
 
 Runtime &Runtime::get() {
     static Runtime &runtime = *std::make_unique<Runtime>().release();
     return runtime;
+}
+
+bool Runtime::started() {
+    return made;
 }
 
 bool Runtime::usable_here() {

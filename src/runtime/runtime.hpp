@@ -16,6 +16,7 @@ class Runtime {
   public:
     Runtime(); // for `get` alone
     static Runtime &get();
+    static bool started();
 
     // Throws in a task, and in the child of a fork, where the runtime's threads do not exist.
     static Runtime &for_call();

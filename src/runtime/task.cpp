@@ -96,7 +96,7 @@ Request &Task::record(const Ctrl_Thread &threads, const void *given) {
     request.routine = &routine_;
     request.threads = threads;
     request.idle = !any_reduction && (!threads.count.x || !threads.count.y || !threads.count.z);
-    request.distinct = distinct();
+    request.distinct = !routine_.built_in && distinct();
     std::byte *arguments = request.hold_arguments(given, prototype_.arguments_size);
     request.images.assign(prototype_.parameter_count, nullptr);
     request.buffers.assign(prototype_.parameter_count, nullptr);
