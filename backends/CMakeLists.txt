@@ -1,5 +1,11 @@
 add_subdirectory(common)
 
+# Translates C into OpenCL C. It needs no OpenCL, and libctrl writes FPGA pipelines with it.
+add_library(ctrl-opencl-text STATIC opencl/address_spaces.cpp opencl/c_library.cpp
+                                    opencl/c_syntax.cpp opencl/translation.cpp)
+target_link_libraries(ctrl-opencl-text PUBLIC ctrl-backend-common)
+ctrl_embed_text(ctrl-opencl-text opencl/device/language.cl opencl/device/tile.cl)
+
 option(CTRL_CUDA "Build the CUDA backend, if the toolkit is found" ON)
 if(CTRL_CUDA)
   find_package(CUDAToolkit 12.1 QUIET)

@@ -79,6 +79,7 @@ target_link_libraries(ctrl_core PUBLIC ctrl::headers fmt::fmt PkgConfig::HWLOC T
                                        ${CMAKE_DL_LIBS})
 
 add_subdirectory(dynamic)
+add_subdirectory(streams)
 
 add_library(ctrl SHARED dependencies/rules.cpp)
 add_library(ctrl::ctrl ALIAS ctrl)

@@ -12,6 +12,9 @@ class Device final : public backend::Device {
     std::unique_ptr<backend::Buffer> allocate(std::size_t bytes) override;
     std::unique_ptr<backend::Buffer> pin(std::byte *host, std::size_t bytes) override;
     std::unique_ptr<backend::Buffer> allocate_staging(std::size_t bytes) override;
+    std::unique_ptr<backend::Buffer> allocate_coherent(std::size_t bytes) override {
+        return allocate_staging(bytes);
+    }
     std::unique_ptr<backend::Kernel> prepare(const CtrlPrototype &prototype,
                                              const CtrlImplementation &implementation) override;
     std::unique_ptr<backend::Lane> open_lane() override { return open(0); }

@@ -1,11 +1,9 @@
 # What the OpenCL and FPGA plugins share.
-add_library(ctrl-opencl-common STATIC address_spaces.cpp api.cpp c_library.cpp c_syntax.cpp context.cpp
-            discovery.cpp host_memory.cpp memory.cpp native_kernel.cpp program.cpp
-            queue_lane.cpp translation.cpp)
-target_link_libraries(ctrl-opencl-common PUBLIC ctrl-backend-common OpenCL::OpenCL)
+add_library(ctrl-opencl-common STATIC api.cpp context.cpp discovery.cpp host_memory.cpp memory.cpp
+                                      native_kernel.cpp program.cpp queue_lane.cpp)
+target_link_libraries(ctrl-opencl-common PUBLIC ctrl-opencl-text OpenCL::OpenCL)
 target_compile_definitions(ctrl-opencl-common PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=120)
-ctrl_embed_text(ctrl-opencl-common device/language.cl device/tile.cl)
 
 # The entry points that GPUs and CPUs are given.
 add_library(ctrl-opencl-kernels STATIC kernel_source.cpp)

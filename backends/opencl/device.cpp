@@ -65,6 +65,23 @@ std::unique_ptr<backend::Buffer> Device::allocate_staging(std::size_t bytes) {
     return allocate_pinned(context_, bytes);
 }
 
+// Only a CPU's kernels run in this process's memory. On a GPU, OpenCL C 1.2 has no way to see a
+// write of the host's while a kernel runs.
+std::unique_ptr<backend::Buffer> Device::allocate_coherent(std::size_t bytes) {
+    class Plain final : public backend::Buffer {
+      public:
+        explicit Plain(std::size_t bytes) : lines_(bytes / sizeof(Line) + 1) {}
+        [[nodiscard]] std::byte *address() const override { return lines_.front().bytes; }
+
+      private:
+        struct alignas(128) Line {
+            mutable std::byte bytes[128];
+        };
+        std::vector<Line> lines_;
+    };
+    return memory_ == Memory::host_in_place ? std::make_unique<Plain>(bytes) : nullptr;
+}
+
 std::unique_ptr<backend::Kernel> Device::prepare(const CtrlPrototype &prototype,
                                                  const CtrlImplementation &implementation) {
     if (implementation.kind == CTRL_KIND_NATIVE_SOURCE)

@@ -118,8 +118,8 @@ std::vector<Translation::Parameter> split(const Tokens &list) {
 
 std::string prelude() {
     return role_enum() +
-#include "device/language.cl.inc"
-#include "device/tile.cl.inc"
+#include "opencl/device/language.cl.inc"
+#include "opencl/device/tile.cl.inc"
         ;
 }
 

@@ -174,6 +174,11 @@ CTRL_API int64_t ctrl_stream_pop(CtrlSite site, CtrlStream *stream, void *tuples
 #define Ctrl_FlushStream(stream) ctrl_stream_flush(CTRL_HERE, stream)
 CTRL_API CtrlStatus ctrl_stream_flush(CtrlSite site, CtrlStream *stream);
 
+/* The same, and waits until what comes of the tuples pushed so far can be popped, or is consumed.
+ */
+#define Ctrl_SyncStream(stream) ctrl_stream_sync(CTRL_HERE, stream)
+CTRL_API CtrlStatus ctrl_stream_sync(CtrlSite site, CtrlStream *stream);
+
 /* No more tuples come. Those in the pipeline go on, and then each operator's end phase runs. */
 #define Ctrl_EndStream(stream) ctrl_stream_end(CTRL_HERE, stream)
 CTRL_API CtrlStatus ctrl_stream_end(CtrlSite site, CtrlStream *stream);

@@ -14,6 +14,9 @@ class JointLaunch {
     [[nodiscard]] std::span<const backend::Member> members() const { return members_; }
     [[nodiscard]] const std::byte *arguments() const { return arguments_.data(); }
 
+    // The kernels are the runtime's own, and keep to different bytes of the tiles that they write.
+    bool shares_tiles = false;
+
   private:
     std::vector<backend::Member> members_;
     std::vector<std::byte> arguments_;

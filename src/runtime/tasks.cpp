@@ -220,7 +220,8 @@ void issue_together(Runtime &runtime, Controller &controller, CtrlSite site,
             CTRL_ERROR_NO_MEMORY, "their tiles need {} of memory at once, and {}: use smaller ones",
             byte_size(bytes_of(span_of(storages_of(runtime.operands)))), device.describe_memory());
     }
-    check_apart(runtime.operands, joint);
+    if (!gathered.shares_tiles)
+        check_apart(runtime.operands, joint);
     check_lanes(device, joint.routine());
     start_kernel(call, task, device, record(task, Ctrl_Threads(1), gathered.arguments()));
 }

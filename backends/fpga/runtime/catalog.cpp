@@ -249,7 +249,9 @@ Variant Catalog::build(const CtrlPrototype &prototype, const CtrlImplementation 
     Tuning tuning;
     tuning.wide = wide;
     const GenericKernel kernel{&prototype, &implementation};
-    const Design design = design_generic({&kernel, 1}, tuning);
+    const Design design = implementation.kind == CTRL_KIND_FPGA
+                              ? design_kernel_file(implementation.body, tuning)
+                              : design_generic({&kernel, 1}, tuning);
     const std::string manifest = to_json(design.manifest);
     const Binary binary = Binary::hold(common::BinaryCache().get(
         {design.source, manifest, opencl::query<CL_DRIVER_VERSION>(context_.device()), host_cpu()},
@@ -259,8 +261,8 @@ Variant Catalog::build(const CtrlPrototype &prototype, const CtrlImplementation 
             return bytes + seal_for(bytes, manifest);
         }));
     const std::string name = fmt::format("{} (built on demand)", prototype.name);
-    return {&program_for(digest(design.source), name, binary), design.manifest.kernels.front(),
-            false};
+    return {&program_for(digest(design.source), name, binary),
+            *std::ranges::find(design.manifest.kernels, prototype.name, &KernelRecord::name), false};
 }
 
 } // namespace ctrl::fpga

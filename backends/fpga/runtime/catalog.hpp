@@ -33,7 +33,8 @@ class Catalog {
                                      const CtrlImplementation &implementation,
                                      const Found &found) const;
 
-    // Whether it can build a GENERIC kernel itself: only Intel's emulator compiles in a moment.
+    // Whether it can build a GENERIC kernel itself, or an FPGA one whose body is its preprocessed
+    // kernel file: only Intel's emulator compiles in a moment.
     [[nodiscard]] bool builds() const { return board_.emulator && board_.vendor == Vendor::intel; }
     Variant build(const CtrlPrototype &prototype, const CtrlImplementation &implementation,
                   bool wide);

@@ -65,10 +65,10 @@ void Kernel::add(const backend::Member &member) {
                                      : catalog_.find(prototype, generic);
     Part part{member, &implementation, {found.variants.begin(), found.variants.end()}};
     if (part.variants.empty()) {
-        if (!generic || !catalog_.builds() || found.other_board)
+        if (!implementation.body || !catalog_.builds() || found.other_board)
             catalog_.report_missing(prototype, implementation, found);
         part.variants.push_back(catalog_.build(prototype, implementation, false));
-        part.may_widen = true;
+        part.may_widen = generic;
     }
     const KernelRecord &best = part.variants.front().record;
     if (best.endless() || !best.channels.empty() || !best.ports.empty()) {

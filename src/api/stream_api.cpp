@@ -1,0 +1,239 @@
+// The functions of stream pipelines.
+#include "api/boundary.hpp"
+#include "streams/channel_design.hpp"
+#include "streams/operator_source.hpp"
+#include "streams/stream.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+#include <map>
+
+struct CtrlStream : ctrl::streams::Stream {
+    using Stream::Stream;
+};
+
+using namespace ctrl;
+using namespace ctrl::streams;
+
+namespace {
+
+// The streams that are open. Any thread may use it. It is made after a device has opened, so at
+// exit it halts their threads before that device's driver shuts down.
+class OpenStreams {
+  public:
+    static OpenStreams &get() {
+        static OpenStreams &all = *std::make_unique<OpenStreams>().release();
+        return all;
+    }
+
+    CtrlStream *add(std::unique_ptr<CtrlStream> stream, const std::string &device) {
+        const std::lock_guard lock(mutex_);
+        if (devices_.insert(device).second)
+            std::atexit([] { get().halt_all(); });
+        return streams_.emplace(stream.get(), std::move(stream)).first->second.get();
+    }
+
+    std::unique_ptr<CtrlStream> take(CtrlStream *stream) {
+        const std::lock_guard lock(mutex_);
+        auto found = streams_.extract(stream);
+        if (!found)
+            raise(CTRL_ERROR_INVALID, "the stream has been closed already");
+        return std::move(found.mapped());
+    }
+
+    bool has(CtrlStream *stream) {
+        const std::lock_guard lock(mutex_);
+        return streams_.contains(stream);
+    }
+
+  private:
+    void halt_all() {
+        const std::lock_guard lock(mutex_);
+        for (const auto &[address, stream] : streams_)
+            if (Runtime::usable_here())
+                stream->halt();
+    }
+
+    std::mutex mutex_;
+    std::map<CtrlStream *, std::unique_ptr<CtrlStream>> streams_;
+    std::unordered_set<std::string> devices_;
+};
+
+enum class Waits { no, yes };
+
+template <class Body>
+CtrlStatus on_stream(CtrlSite site, const char *call, CtrlStream *stream, Waits waits,
+                     const Body &body) {
+    return guarded(
+        site, call,
+        [&](Runtime &) {
+            if (required(stream, "the stream")->on_own_thread() && waits == Waits::yes)
+                raise(CTRL_ERROR_INVALID, "a consumer may only cancel its own stream");
+            const ReturnedErrors returned;
+            body();
+        },
+        stream ? stream->pipeline().name.c_str() : nullptr);
+}
+
+void check_array(const void *items, std::size_t size, std::int64_t count, const Type &type,
+                 const std::string &owner) {
+    if (size != type.size)
+        raise(CTRL_ERROR_INVALID, "the elements given have {} bytes, and '{}' has {}, of {}", size,
+              owner, type.name, type.size);
+    if (count < 0 || count > INT64_MAX / static_cast<std::int64_t>(size) || (count > 0 && !items))
+        raise(CTRL_ERROR_INVALID, "the array is NULL, or its count of {} is out of range", count);
+}
+
+// Calls copy(in the state, offset in the array, bytes) for each replica or key.
+template <class Copy>
+void for_copies(CtrlStream &stream, const State &state, std::int64_t count, bool write,
+                const Copy &copy) {
+    const bool repeats = write && count == state.count;
+    if (!repeats && count != state.count * state.copies)
+        raise(CTRL_ERROR_INVALID, "the state '{}' has {} x {} elements, and the array {}",
+              state.name, state.copies, state.count, count);
+    const std::size_t bytes = state.count * state.type.size;
+    stream.with_state(state, write, [&](std::byte *first) {
+        for (std::int64_t i = 0; i < state.copies; i++)
+            copy(first + i * state.stride, repeats ? 0 : i * bytes, bytes);
+    });
+}
+
+// A file that is there already stays whole if this fails.
+void write_whole(const std::string &file, const std::string &text) {
+    const std::string draft = fmt::format("{}.{}.part", file, getpid());
+    std::ofstream out(draft);
+    out << text;
+    out.close();
+    if (out && std::rename(draft.c_str(), file.c_str()) == 0)
+        return;
+    const std::string cause = std::strerror(errno);
+    std::remove(draft.c_str());
+    raise(CTRL_ERROR_INVALID, "{} cannot be written: {}", file, cause);
+}
+
+} // namespace
+
+CtrlStream *ctrl_stream_open(CtrlSite site, PCtrl ctrl, const CtrlPipeline *pipeline) {
+    CtrlStream *stream = nullptr;
+    guarded(
+        site, "Ctrl_OpenStream",
+        [&](Runtime &) {
+            const ReturnedErrors returned;
+            auto made =
+                std::make_unique<CtrlStream>(*required(pipeline, "the pipeline"), &checked(ctrl));
+            stream = OpenStreams::get().add(std::move(made), ctrl->device.name);
+        },
+        pipeline ? pipeline->name : nullptr);
+    return stream;
+}
+
+int64_t ctrl_stream_push(CtrlSite site, CtrlStream *stream, int replica, const void *tuples,
+                         size_t tuple_size, int64_t count, double seconds) {
+    std::int64_t taken = CTRL_STREAM_FAILED;
+    on_stream(site, "Ctrl_Push", stream, Waits::yes, [&] {
+        const Operator &source = stream->pipeline().first();
+        if (source.kind != CTRL_SOURCE)
+            raise(CTRL_ERROR_INVALID, "'{}' is a Generator, which makes its own tuples",
+                  source.name);
+        if (replica < 0 || replica >= source.replicas)
+            raise(CTRL_ERROR_INVALID, "'{}' has the replicas 0 to {}, and not {}", source.name,
+                  source.replicas - 1, replica);
+        check_array(tuples, tuple_size, count, source.in, source.name);
+        taken = stream->push(replica, static_cast<const std::byte *>(tuples), count, seconds);
+    });
+    return taken;
+}
+
+int64_t ctrl_stream_pop(CtrlSite site, CtrlStream *stream, void *tuples, size_t tuple_size,
+                        int64_t capacity, double seconds) {
+    std::int64_t given = CTRL_STREAM_FAILED;
+    on_stream(site, "Ctrl_Pop", stream, Waits::yes, [&] {
+        const Operator &sink = stream->pipeline().last();
+        if (sink.kind != CTRL_SINK)
+            raise(CTRL_ERROR_INVALID, "'{}' is a Collector, whose tuples stay on the device",
+                  sink.name);
+        check_array(tuples, tuple_size, capacity, sink.out, sink.name);
+        if (capacity == 0)
+            raise(CTRL_ERROR_INVALID, "the array has no room for a tuple");
+        given = stream->pop(static_cast<std::byte *>(tuples), capacity, seconds);
+    });
+    return given;
+}
+
+CtrlStatus ctrl_stream_flush(CtrlSite site, CtrlStream *stream) {
+    return on_stream(site, "Ctrl_FlushStream", stream, Waits::yes, [&] { stream->flush(); });
+}
+
+CtrlStatus ctrl_stream_sync(CtrlSite site, CtrlStream *stream) {
+    return on_stream(site, "Ctrl_SyncStream", stream, Waits::yes, [&] { stream->sync(); });
+}
+
+CtrlStatus ctrl_stream_end(CtrlSite site, CtrlStream *stream) {
+    return on_stream(site, "Ctrl_EndStream", stream, Waits::yes, [&] { stream->end(); });
+}
+
+int ctrl_stream_wait(CtrlSite site, CtrlStream *stream, double seconds) {
+    int result = CTRL_STREAM_FAILED;
+    on_stream(site, "Ctrl_WaitStream", stream, Waits::yes, [&] { result = stream->wait(seconds); });
+    return result;
+}
+
+CtrlStatus ctrl_stream_cancel(CtrlSite site, CtrlStream *stream) {
+    return on_stream(site, "Ctrl_CancelStream", stream, Waits::no, [&] { stream->cancel(); });
+}
+
+CtrlStatus ctrl_stream_close(CtrlSite site, CtrlStream *stream) {
+    if (stream && !OpenStreams::get().has(stream))
+        return guarded(site, "Ctrl_CloseStream",
+                       [&](Runtime &) { OpenStreams::get().take(stream); });
+    std::unique_ptr<CtrlStream> owned; // until an error has named it
+    return on_stream(site, "Ctrl_CloseStream", stream, Waits::yes, [&] {
+        owned = OpenStreams::get().take(stream);
+        owned->drain();
+    });
+}
+
+CtrlStatus ctrl_stream_set(CtrlSite site, CtrlStream *stream, const char *op, const char *name,
+                           const void *values, size_t value_size, int64_t count) {
+    return on_stream(site, "Ctrl_SetState", stream, Waits::yes, [&] {
+        const State &state = stream->pipeline().state(op, name);
+        check_array(values, value_size, count, state.type, state.name);
+        for_copies(*stream, state, count, true,
+                   [&](std::byte *to, std::size_t at, std::size_t bytes) {
+                       std::memcpy(to, static_cast<const std::byte *>(values) + at, bytes);
+                   });
+    });
+}
+
+CtrlStatus ctrl_stream_get(CtrlSite site, CtrlStream *stream, const char *op, const char *name,
+                           void *values, size_t value_size, int64_t count) {
+    return on_stream(site, "Ctrl_GetState", stream, Waits::yes, [&] {
+        const State &state = stream->pipeline().state(op, name);
+        check_array(values, value_size, count, state.type, state.name);
+        for_copies(*stream, state, count, false,
+                   [&](std::byte *from, std::size_t at, std::size_t bytes) {
+                       std::memcpy(static_cast<std::byte *>(values) + at, from, bytes);
+                   });
+    });
+}
+
+CtrlStreamStats ctrl_stream_stats(CtrlSite site, CtrlStream *stream) {
+    CtrlStreamStats stats{};
+    on_stream(site, "Ctrl_StreamStats", stream, Waits::no, [&] { stats = stream->stats(); });
+    return stats;
+}
+
+CtrlStatus ctrl_pipeline_write(CtrlSite site, const CtrlPipeline *pipeline, const char *file) {
+    return guarded(
+        site, "Ctrl_WriteFpgaSource",
+        [&](Runtime &) {
+            const ReturnedErrors returned;
+            const Pipeline checked_pipeline(*required(pipeline, "the pipeline"));
+            check_operators(checked_pipeline);
+            write_whole(required(file, "the file"),
+                        design_channels(checked_pipeline).kernel_file());
+        },
+        pipeline ? pipeline->name : nullptr);
+}
