@@ -14,8 +14,9 @@ i <- seq_len(as.integer(job$length)) - 1L
 a <- shaped(as.double(i %% 4096L))
 b <- shaped(0.5 * (i %% 1024L))
 
+# The first run warms up.
 timed <- function(f) {
-    for (call in 1:3) value <- f(a, b)
+    for (call in seq_len(calls)) value <- f(a, b)
     start <- Sys.time()
     for (call in seq_len(calls)) value <- f(a, b)
     list(seconds = as.double(Sys.time() - start, units = "secs") / calls, value = value)

@@ -12,8 +12,9 @@ if strcmp(type, 'float')
     type = 'single';
 end
 
+% The first run warms up.
 function [seconds, value] = timed(f, a, b, calls)
-    for call = 1:3
+    for call = 1:calls
         value = f(a, b);
     end
     start = tic();

@@ -108,10 +108,11 @@ class MexLanguage : public Language {
         mxArray *x = nullptr;
         if (wanted.id == mxLOGICAL_CLASS)
             x = mxCreateLogicalArray(extents.size(), extents.data());
-        else if (count < large)
+        else if (!octave || count < large)
             x = mxCreateNumericArray(extents.size(), extents.data(), wanted.id, mxREAL);
         else
-            x = evaluate("zeros", {size_of(shape), mxCreateString(wanted.name)});
+            x = evaluate("ctrl_mex_result", {mxCreateDoubleScalar(++large_results_), size_of(shape),
+                                             mxCreateString(wanted.name)});
         return {name, x, mxGetData(x), &type, shape};
     }
 
@@ -124,6 +125,13 @@ class MexLanguage : public Language {
   private:
     // Octave 7 copies a result that the MEX API made, but not one that it made itself.
     static constexpr int64_t large = 1 << 14;
+#ifdef HAVE_OCTAVE
+    static constexpr bool octave = true;
+#else
+    static constexpr bool octave = false;
+#endif
+
+    int large_results_ = 0;
 };
 
 } // namespace ctrl::interpreter

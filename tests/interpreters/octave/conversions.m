@@ -27,6 +27,18 @@ for sizes = {-1, 1.5, NaN, [], ones(1, 5), {}}
 end
 refused(@() ctrl_zeros(2^40), 'memory');
 
+% A large result's memory is used again only when nothing holds it, or any part of it.
+tile = ctrl_zeros(200, 200);
+kept = cell(1, 12);
+for i = 1:12
+    write(tile, i * eye(200) + (i > 6) * tril(ones(200), -1));
+    x = gather(tile);
+    assert(x * (x \ ones(200, 1)), ones(200, 1), 1e-9); % which notes that x is triangular
+    parts = {x, x(:, 1), x(1)};
+    kept{i} = parts{1 + mod(i, 3)};
+end
+same(cellfun(@(x) x(1), kept), 1:12);
+
 % Subscripts are the language's.
 x = rand(3, 4, 5);
 tile = ctrl_tile(x);
