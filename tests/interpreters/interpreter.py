@@ -14,6 +14,8 @@ HERE = Path(__file__).resolve().parent
 
 
 class InterpreterTest(InstalledTest):
+    """A subclass names the programs that it needs, and has run_script(name, device)."""
+
     programs = []
 
     @classmethod
@@ -78,3 +80,12 @@ class InterpreterTest(InstalledTest):
         self.assertEqual(len((self.scratch / "figures").read_text().split()), 5)
         result = array.array("d", (self.scratch / "result").read_bytes())
         self.assertEqual(list(result), [1.5 * i for i in range(256)])
+
+    def test_examples_on_pocl(self):
+        self.run_script("examples", self.pocl())
+
+    def test_examples_on_the_emulator(self):
+        self.run_script("examples", self.emulator())
+
+    def test_conversions_and_errors(self):
+        self.run_script("conversions", self.pocl())

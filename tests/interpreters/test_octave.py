@@ -25,15 +25,6 @@ class Octave(interpreter.InterpreterTest):
     def run_script(self, name, device, first=""):
         self.check_clean(*OCTAVE, "--eval", f"pkg load ctrl; device = '{device}'; {first} {name}")
 
-    def test_examples_on_pocl(self):
-        self.run_script("examples", self.pocl())
-
-    def test_examples_on_the_emulator(self):
-        self.run_script("examples", self.emulator())
-
-    def test_conversions_and_errors(self):
-        self.run_script("conversions", self.pocl())
-
     def test_interrupts(self):
         lines = (SCRIPTS / "interrupts.m").read_text()
         typed = f"pkg load ctrl; device = '{self.pocl()}';\n{lines}disp('ended');\n"

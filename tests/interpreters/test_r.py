@@ -57,15 +57,6 @@ class R(interpreter.InterpreterTest):
         self.assertNotEqual(result.returncode, 0)
         self.assertIn("PKG_CONFIG_PATH", result.stderr)
 
-    def test_examples_on_pocl(self):
-        self.run_script("examples", self.pocl())
-
-    def test_examples_on_the_emulator(self):
-        self.run_script("examples", self.emulator())
-
-    def test_conversions_and_errors(self):
-        self.run_script("conversions", self.pocl())
-
     def test_interrupts(self):
         self.run_script("interrupts", self.pocl())
 

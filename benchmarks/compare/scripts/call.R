@@ -15,7 +15,7 @@ a <- shaped(as.double(i %% 4096L))
 b <- shaped(0.5 * (i %% 1024L))
 
 # The first run warms up.
-timed <- function(f) {
+timed <- function(f, calls) {
     for (call in seq_len(calls)) value <- f(a, b)
     start <- Sys.time()
     for (call in seq_len(calls)) value <- f(a, b)
@@ -23,7 +23,8 @@ timed <- function(f) {
 }
 
 add <- ctrl::ctrl_load(job$description, job$device)
-ours <- timed(add)
+# So many calls that the rare full collections are among them.
+ours <- timed(add, 6 * calls)
 steps <- add(a, b, .timed = TRUE)$seconds
-writeLines(paste(c(ours$seconds, steps, timed(`+`)$seconds), collapse = " "), job$figures)
+writeLines(paste(c(ours$seconds, steps, timed(`+`, calls)$seconds), collapse = " "), job$figures)
 writeBin(c(t(ours$value)), job$result)

@@ -151,22 +151,23 @@ class Command {
             kernel = &make_kernel(recipe);
 
         CallOptions options;
-        CtrlCallTimes times{};
+        bool timed = false;
         while (arguments_.size() >= taken_ + 2 && is_text(arguments_.end()[-2])) {
             const std::string option = text_of("an option's name", arguments_.end()[-2]);
             if (strcasecmp(option.c_str(), "threads") == 0)
                 options.threads = array_of(option, arguments_.back());
             else if (strcasecmp(option.c_str(), "timed") == 0)
-                options.times =
-                    array_of(option, arguments_.back()).extents(1)[0] ? &times : nullptr;
+                array_of(option, arguments_.back())
+                    .convert_to(ctrl_array(&timed, ctrl_type_named("bool"), 0, nullptr, 0));
             else if (arguments_.size() - taken_ > kernel->parameters().size())
                 throw Error("there is no option '" + option + "': give 'threads' or 'timed'");
             else
                 break;
             arguments_.resize(arguments_.size() - 2);
         }
-        if (const size_t count = kernel->results().size();
-            wanted_ > count + (options.times ? 1 : 0))
+        CtrlCallTimes times{};
+        options.times = timed ? &times : nullptr;
+        if (const size_t count = kernel->results().size(); wanted_ > count + timed)
             throw Error(kernel->name() + " has " + std::to_string(count) + " results, and " +
                         std::to_string(wanted_) + " were asked for");
 
@@ -182,7 +183,7 @@ class Command {
             if (results.size() < wanted_ || (results.empty() && !(value.tile && value.object)))
                 results.push_back(value.tile ? tile_object(*value.tile) : object_of(value));
         }
-        if (options.times)
+        if (timed)
             results.push_back(struct_of({{"conversion", mxCreateDoubleScalar(times.conversion)},
                                          {"transfer", mxCreateDoubleScalar(times.transfer)},
                                          {"kernel", mxCreateDoubleScalar(times.kernel)}}));

@@ -31,7 +31,7 @@ make_kernel <- function(recipe, call) {
 kernel_function <- function(call, recipe) {
     kernel <- make_kernel(recipe, call)
 
-    .run <- function(arguments, threads = NULL, timed = FALSE) {
+    .run <- function(arguments, threads, timed) {
         call <- sys.call(sys.parent())
         if (!isTRUE(timed) && !isFALSE(timed))
             refuse(".timed: it must be TRUE or FALSE", call = call)
@@ -53,11 +53,12 @@ kernel_function <- function(call, recipe) {
     parameters <- lapply(kernel$optional, function(optional) if (!optional) quote(expr = ))
     names(parameters) <- kernel$parameters
     arguments <- as.call(lapply(c("list", kernel$parameters, "..."), as.name))
-    structure(
-        as.function(c(parameters, alist(... = , .threads = NULL, .timed = FALSE),
-                      bquote(.run(.(arguments), .threads, .timed)))),
-        class = c("ctrl_kernel", "function")
-    )
+    body <- bquote({
+        .arguments <- .(arguments)
+        .run(.arguments, .threads, .timed)
+    })
+    f <- as.function(c(parameters, alist(... = , .threads = NULL, .timed = FALSE), body))
+    structure(f, class = c("ctrl_kernel", "function"))
 }
 
 print.ctrl_kernel <- function(x, ...) {

@@ -18,7 +18,7 @@ ctrl_select <- function(tile, ...) {
 }
 
 ctrl_read <- function(tile, as = NULL) {
-    storages <- c("double", "integer", "logical", "raw", "integer64")
+    storages <- c("double", "integer", "raw", "integer64")
     if (!is.null(as) && !one_string(as, "as") %in% storages)
         refuse("as: it must be one of ", toString(storages))
     checked(.Call(C_read_tile, tile, as))

@@ -24,7 +24,7 @@ ctrl_write(tile, value)
 \item{dim}{One to four extents.}
 \item{tile}{A tile.}
 \item{...}{For each dimension, indices that rise in equal steps, or nothing for all.}
-\item{as}{\code{"double"}, \code{"integer"}, \code{"logical"}, \code{"raw"} or \code{"integer64"}.
+\item{as}{\code{"double"}, \code{"integer"}, \code{"raw"} or \code{"integer64"}.
 The default is logical for bool, integer for integer types that fit, and otherwise double.}
 \item{value}{An array of the tile's shape, or one value for every element.}
 }

@@ -2,9 +2,7 @@
 // call that can do so is made through unwindProtect, which turns that into an exception.
 #pragma once
 
-#include <ctrl/interpreter/language.hpp>
-
-#include <Rcpp/Lightest>
+#include "result_pool.hpp"
 
 namespace ctrl::interpreter {
 
@@ -53,9 +51,8 @@ class RLanguage : public Language {
                 throw Error(name + ": an array in R cannot have a dimension of 2^31 or more");
             count *= extent;
         }
-        Rcpp::RObject x = Rcpp::unwindProtect([&] {
-            return Rf_allocVector(integer64 ? REALSXP : Rf_str2type(storage.c_str()), count);
-        });
+        Rcpp::RObject x =
+            ResultPool::get().allocate(integer64 ? REALSXP : Rf_str2type(storage.c_str()), count);
         if (shape.size() > 1)
             x.attr("dim") = std::vector<int>(shape.begin(), shape.end());
         if (integer64)

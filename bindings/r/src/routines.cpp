@@ -66,7 +66,7 @@ const Tile &tile_of(const std::string &name, SEXP x) {
 }
 
 RObject tile_object(const Tile &tile) {
-    if (!tile.argument().tile.view.selected)
+    if (!tile.is_view())
         package().new_tile_bytes += count_of(tile.array()) * tile.type().size;
     Rcpp::XPtr<Tile> pointer(std::make_unique<Tile>(tile).release(), true, Rf_install("ctrl_tile"));
     pointer.attr("class") = "ctrl_tile";
@@ -228,4 +228,5 @@ extern "C" attribute_visible void R_init_ctrl(DllInfo *library) {
     };
     R_registerRoutines(library, nullptr, routines, nullptr, nullptr);
     R_useDynamicSymbols(library, FALSE);
+    ResultPool::get().register_classes(library);
 }

@@ -65,8 +65,14 @@ class DescribedKernel : public Kernel {
 
     void launch_on_tiles(const Values &arguments, const Values &results) const {
         Values values(prototype_.parameter_count);
-        for (size_t i = 0; i < arguments.size(); i++)
-            values[description_.inputs[i].position] = arguments[i];
+        for (size_t i = 0; i < arguments.size(); i++) {
+            Value &value = values[description_.inputs[i].position] = arguments[i];
+            // A plain pointer cannot stand for a view.
+            if (value.tile && value.tile->is_view()) {
+                value = Tile(*value.type, shape_of(value));
+                value.tile->copy(ctrl_, *arguments[i].tile);
+            }
+        }
         for (size_t i = 0; i < results.size(); i++) {
             // An output that is an input too starts as its copy.
             Value &value = values[description_.outputs[i].position];

@@ -95,6 +95,8 @@ class Kernel {
                 tile = Tile::of(values[i], type);
             if (!tile)
                 values[i].convert_to(ctrl_array(&scalars[i], &type, 0, nullptr, 0));
+            else if (prototype_.parameters[i].role != CTRL_ROLE_IN)
+                tile->written_by(ctrl_);
             arguments[i] = tile ? tile->argument() : CtrlArgument{&type, &scalars[i], {}};
         }
         check(ctrl_launch_with(nowhere, ctrl_, &prototype_, threads, arguments.data(),

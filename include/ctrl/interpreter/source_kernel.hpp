@@ -28,11 +28,12 @@ class SourceKernel : public Kernel {
                                   const Shape &threads) const {
         if (role(output) != CTRL_ROLE_OUT)
             return {};
+        for (size_t i = 0; i < arguments.size(); i++)
+            if (arguments[i].object && role(i) != CTRL_ROLE_INVAL && role(i) <= CTRL_ROLE_IO &&
+                (threads.empty() || threads == Shape{count_of(arguments[i])}))
+                return shape_of(arguments[i]);
         if (!threads.empty())
             return threads;
-        for (size_t i = 0; i < arguments.size(); i++)
-            if (arguments[i].object && role(i) != CTRL_ROLE_INVAL && role(i) <= CTRL_ROLE_IO)
-                return shape_of(arguments[i]);
         throw Error(arguments[output].name + ": it is missing, and no array or thread space gives "
                                              "its shape");
     }

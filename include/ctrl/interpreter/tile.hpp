@@ -33,6 +33,7 @@ class Tile {
     [[nodiscard]] const CtrlType &type() const { return *type_; }
     [[nodiscard]] CtrlArray array() const { return ctrl_array_of_tile(handle_, type_); }
     [[nodiscard]] Shape shape() const { return shape_of(array()); }
+    [[nodiscard]] bool is_view() const { return handle_.view.selected; }
     [[nodiscard]] CtrlArgument argument() const { return {type_, nullptr, handle_}; }
 
     // A view, which keeps the whole alive. A subscript that was left out takes every index. One
@@ -55,8 +56,12 @@ class Tile {
         return view;
     }
 
+    void written_by(PCtrl ctrl) const { owner_->writer = ctrl; }
+
     // Waits for this tile alone. The devices' copies stay valid.
-    Array read(Language &language, PCtrl ctrl, const std::string &name) const {
+    Array read(Language &language, PCtrl otherwise, const std::string &name) const {
+        // A controller goes on reporting its failure until that is met through itself.
+        PCtrl ctrl = owner_->writer ? owner_->writer : otherwise;
         language.wait([&](double seconds) {
             return ctrl_await_tiles(nowhere, ctrl, &handle_, 1, false, seconds);
         });
@@ -97,6 +102,7 @@ class Tile {
         }
 
         CtrlTile whole;
+        PCtrl writer = nullptr;
     };
 
     static CtrlTile checked(const CtrlTile &made) {

@@ -61,6 +61,7 @@ same(gather(tile), x);
 refused(@() select(tile, 0, 1, 1), 'subscript 1', 'outside 1 to 3');
 refused(@() select(tile, 1, [1, 2, 4], 1), 'subscript 2', 'equal steps');
 refused(@() write(view, ones(4, 2)), 'value', '4 x 2');
+refused(@() vertcat(tile, tile), 'gather');
 fail('tile(1) = 0', 'write\(select');
 counts = ctrl_tile(int32(1:3));
 refused(@() write(counts, [7, 8, 0.5]), 'value', '[1, 3]');
@@ -108,6 +109,19 @@ refused(@() ctrl_kernel('k(IO int a)', struct('SOME', '')), 'SOME');
 refused(@() ctrl_kernel('k(IO int a)', 1), 'body');
 refused(@() ctrl_kernel('k(IO int a)', '', 'device', 'cuda:99'), 'cuda:99');
 refused(@() ctrl_kernel('k(IO int a)', '', 'cpu'), '''device''');
+
+same(feval(ctrl_kernel('k(IN int a, OUT int b)', 'hit(b, threadId.x) = -hit(a, threadId.x);'), ...
+           1:3, 'threads', 3), -int32(1:3));
+
+% A failure on the device is reported once, where its result is read.
+failing = ctrl_kernel('k(IO int a)', struct('CPU', 'Ctrl_Fail("no luck");'), 'device', 'cpu');
+failing(counts, 'threads', 1);
+refused(@() gather(counts), 'no luck');
+ctrl_sync();
+write(counts, 1);
+same(gather(counts), int32([1, 1, 1]));
+failing(counts, 'threads', 1);
+refused(@ctrl_sync, 'no luck');
 
 % Descriptions: an input that is an output too, and integers beyond a double's.
 update = ctrl_load('update.json', 'device', device);

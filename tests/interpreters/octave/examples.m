@@ -5,6 +5,7 @@ product = int32(a * b);
 same(mmult(a, int8(b)), product);
 same(mmult(reshape(a', 1, []), reshape(b', [], 1)), reshape(product', 1, []));
 same(gather(mmult(mmult(ctrl_tile(a, 'int32'), b), eye(16))), product);
+same(gather(mmult(a, select(ctrl_tile(int32([a, b])), ':', 17:32))), product);
 
 variance = ctrl_load('variance.json', 'device', device);
 x = 3 + 2 * randn(10000, 1);

@@ -27,6 +27,20 @@ for (dim in list(-1, 1.5, NA, numeric(), rep(1, 5), "1"))
 refused(ctrl_zeros(c(2^40, 2^40)), "memory")
 refused(ctrl_read(1), "not a tile")
 
+# A large result's memory is used again only when nothing holds it.
+tile <- ctrl_zeros(c(2^11, 2^11), "int")
+kept <- list()
+for (i in 1:30) {
+    x <- ctrl_read(ctrl_write(tile, i))
+    if (i %% 10 == 1)
+        kept <- c(kept, list(x))
+}
+same(lapply(kept, range), list(c(1L, 1L), c(11L, 11L), c(21L, 21L)))
+changed <- x
+changed[2, 2] <- 0L
+same(c(x[2, 2], changed[2, 2], dim(changed)), c(30L, 0L, dim(tile)))
+same(unserialize(serialize(x, NULL, xdr = FALSE)), matrix(30L, 2^11, 2^11))
+
 # Subscripts are R's.
 x <- array(runif(60), 3:5)
 tile <- ctrl_tile(x)

@@ -6,6 +6,7 @@ same(mmult(a, b), product)
 same(mmult(b = b, a = a), product)
 same(mmult(c(t(a)), c(t(b))), c(t(product)))
 same(ctrl_read(mmult(mmult(ctrl_tile(a), b), diag(16))), product)
+same(ctrl_read(mmult(a, ctrl_select(ctrl_tile(cbind(0, b), "int"), , 2:17))), product)
 
 variance <- ctrl_load("variance.json", device)
 x <- rnorm(10000, 3, 2)
