@@ -88,3 +88,5 @@ target_compile_options(ctrl INTERFACE ${CTRL_USER_FLAGS})
 # Its threads outlive any dlclose.
 target_link_options(ctrl PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(ctrl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(mpi)

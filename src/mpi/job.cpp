@@ -1,0 +1,227 @@
+#include "mpi/job.hpp"
+
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <unistd.h>
+
+namespace ctrl::mpi {
+namespace {
+
+bool takes_device_addresses(std::string_view device) {
+    if (const char *setting = std::getenv("CTRL_MPI_DEVICE_ADDRESSES"); setting && *setting) {
+        if (setting != std::string_view("0") && setting != std::string_view("1"))
+            raise(CTRL_ERROR_INVALID, "CTRL_MPI_DEVICE_ADDRESSES is '{}': set it to 0 or 1",
+                  setting);
+        return *setting == '1';
+    }
+    bool cuda_aware = false;
+#if defined(MPIX_CUDA_AWARE_SUPPORT)
+    cuda_aware = MPIX_Query_cuda_support() == 1;
+#endif
+    return cuda_aware && device.starts_with("cuda:");
+}
+
+// A rank that exits with a failure must not wait for the others: its launcher then ends them.
+void finalise_unless_failed(int status, void *process) {
+    int finalised = 0;
+    MPI_Finalized(&finalised);
+    if (status == 0 && !finalised && getpid() == reinterpret_cast<std::intptr_t>(process))
+        MPI_Finalize();
+}
+
+// Returns the thread level.
+int start_mpi() {
+    int started = 0, finalised = 0, level = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&finalised);
+    if (finalised)
+        raise(CTRL_ERROR_INVALID, "MPI_Finalize has been called");
+    if (!started) {
+        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level);
+        on_exit(finalise_unless_failed, reinterpret_cast<void *>(std::intptr_t{getpid()}));
+    }
+    MPI_Query_thread(&level);
+    return level;
+}
+
+} // namespace
+
+DistributedController::DistributedController(Job &job, World &of, PCtrl opened, CtrlPolicy policy)
+    : world(of), ctrl(opened), job_(job), synchronous_(policy == CTRL_POLICY_SYNC),
+      on_device_(takes_device_addresses(Ctrl_Device(opened).name)) {
+    extension::attach(ctrl, this);
+}
+
+DistributedController &DistributedController::of(PCtrl ctrl) {
+    auto *controller = dynamic_cast<DistributedController *>(extension::layer_of(ctrl));
+    if (!controller)
+        raise(CTRL_ERROR_INVALID, "the controller is not distributed: open it with Ctrl_OpenWorld");
+    return *controller;
+}
+
+void DistributedController::check_open() const {
+    job_.check_usable();
+}
+
+void DistributedController::launch(CtrlSite site, const CtrlPrototype &prototype,
+                                   const Ctrl_Thread &threads, const void *arguments) {
+    collective(site,
+               [&](const Caller &caller) { world.launch(caller, prototype, threads, arguments); });
+}
+
+void DistributedController::host_task(CtrlSite site, int lane, const CtrlPrototype &prototype,
+                                      const void *arguments) {
+    collective(site,
+               [&](const Caller &caller) { world.host_task(caller, lane, prototype, arguments); });
+}
+
+// A tile of one element is what a reduction gives to every rank.
+CtrlTile DistributedController::allocate(CtrlSite site, const CtrlType &type,
+                                         const HitShape &shape) {
+    if (Region{{}, extents_of(extension::stand_in(type, shape, 1).view)}.elements() == 1)
+        return ctrl_tile_new(site, &type, shape);
+    CtrlTile tile;
+    collective(site, [&](const Caller &caller) {
+        tile = world.distribute(caller, type, shape, Ctrl_Blocks(Ctrl_Topology(0)));
+    });
+    return tile;
+}
+
+bool DistributedController::on_tiles(CtrlSite site, extension::TileCall call,
+                                     std::span<const CtrlTile> tiles) {
+    bool ready = true;
+    collective(site, [&](const Caller &caller) { ready = world.on_tiles(caller, call, tiles); });
+    return ready;
+}
+
+void DistributedController::sync(CtrlSite site) {
+    collective(site, [&](const Caller &caller) { world.sync(caller, "Ctrl_GlobalSync"); });
+}
+
+// It waits for no other rank's call, since one that has failed destroys its controllers too.
+void DistributedController::destroy(CtrlSite site) {
+    ctrl_sync(site, ctrl);
+    extension::attach(ctrl, nullptr);
+    ctrl_destroy(site, ctrl);
+    job_.forget(*this);
+}
+
+// MPI deletes the attributes of MPI_COMM_SELF first of all in MPI_Finalize, whoever calls that.
+Job::Job(int thread_level) : thread_level_(thread_level) {
+    int rank = 0, end_key = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    label_ = fmt::format("rank {}: ", rank);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &member_key_, nullptr);
+    MPI_Comm_create_keyval(
+        MPI_COMM_NULL_COPY_FN,
+        [](MPI_Comm, int, void *job, void *) {
+            extension::run({}, "MPI_Finalize", [&] { static_cast<Job *>(job)->finish(); });
+            return MPI_SUCCESS;
+        },
+        &end_key, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_SELF, end_key, this);
+}
+
+Job &Job::get() {
+    static Job &job = *std::make_unique<Job>(start_mpi()).release();
+    return job;
+}
+
+void Job::check_usable() const {
+    if (finished_)
+        raise(CTRL_ERROR_INVALID, "MPI_Finalize has been called");
+    int is_main = 1;
+    if (thread_level_ < MPI_THREAD_SERIALIZED)
+        MPI_Is_thread_main(&is_main);
+    if (!is_main)
+        raise(CTRL_ERROR_INVALID, "only the thread that started MPI may call it: start it with "
+                                  "MPI_Init_thread and MPI_THREAD_MULTIPLE");
+}
+
+// The first communicator decides the cores and the trace, before the runtime's threads start.
+Job::Member &Job::member_for(MPI_Comm communicator) {
+    Member *member = nullptr;
+    int found = 0, between_groups = 0;
+    if (communicator == MPI_COMM_NULL ||
+        (MPI_Comm_test_inter(communicator, &between_groups), between_groups))
+        raise(CTRL_ERROR_INVALID, "the communicator is MPI_COMM_NULL, or an intercommunicator");
+    MPI_Comm_get_attr(communicator, member_key_, static_cast<void *>(&member), &found);
+    if (found)
+        return *member;
+
+    const NodePlace place = share_node(communicator, !extension::runtime_started());
+    if (!postman_)
+        postman_.emplace(thread_level_ == MPI_THREAD_MULTIPLE);
+    member = &members_.emplace_back(
+        Member{std::make_unique<World>(communicator, *postman_, tile_numbers_), place});
+    MPI_Comm_set_attr(communicator, member_key_, member);
+    if (!own_) {
+        trace_.emplace(member->world->communicator.handle());
+        extension::install(*this);
+        own_ = Ctrl_Open("cpu", CTRL_POLICY_ASYNC);
+    }
+    return *member;
+}
+
+PCtrl Job::open(CtrlSite site, MPI_Comm communicator, const char *spec, CtrlPolicy policy) {
+    check_usable();
+    const std::lock_guard lock(mutex_);
+    Member &member = member_for(communicator);
+    PCtrl ctrl = ctrl_open(site, spec ? device_for(spec, member.place).c_str() : nullptr,
+                           policy == CTRL_POLICY_SYNC ? CTRL_POLICY_ASYNC : policy);
+    controllers_.emplace_back(*this, *member.world, ctrl, policy);
+    return ctrl;
+}
+
+void Job::forget(DistributedController &controller) {
+    const std::lock_guard lock(mutex_);
+    controllers_.remove_if([&](const DistributedController &one) { return &one == &controller; });
+}
+
+void Job::free(CtrlSite site, const CtrlTile &stand_in) {
+    if (stand_in.view.selected)
+        return;
+    const std::lock_guard lock(mutex_);
+    for (const Member &member : members_)
+        if (const std::lock_guard inner(member.world->mutex); member.world->free(site, stand_in))
+            return;
+    raise(CTRL_ERROR_INVALID, "the tile has been freed");
+}
+
+CtrlTile Job::part(CtrlSite site, const CtrlTile &tile, int index, std::int64_t halo,
+                   HitShape *where) {
+    const std::lock_guard lock(mutex_);
+    for (const Member &member : members_) {
+        const std::lock_guard inner(member.world->mutex);
+        if (const auto found = member.world->part(site, tile, index, halo, where))
+            return *found;
+    }
+    raise(CTRL_ERROR_INVALID, "the tile is not distributed, or has been freed");
+}
+
+// A launcher that leaves the other ranks alive when one exits still obeys MPI_Abort.
+void Job::abort() {
+    if (!finished_)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+}
+
+void Job::finish() {
+    const std::lock_guard lock(mutex_);
+    for (const Member &member : members_)
+        member.world->communicator.agreement.record({}, "the end of the program", {}, {});
+    for (const DistributedController &controller : controllers_)
+        ctrl_sync({}, controller.ctrl);
+    for (const Member &member : members_)
+        member.world->communicator.meet({CTRL_HERE, own_, member.world->communicator, false});
+    if (postman_)
+        postman_->close();
+    if (trace_)
+        trace_->join();
+    for (const Member &member : members_)
+        member.world->communicator.close();
+    finished_ = true;
+}
+
+} // namespace ctrl::mpi

@@ -1,0 +1,16 @@
+if(NOT TARGET ctrl-mpi OR NOT MPIEXEC_EXECUTABLE)
+  ctrl_register_test(mpi COMMAND ${CMAKE_COMMAND} -E echo "skipped: there is no MPI")
+  set_tests_properties(mpi PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  return()
+endif()
+
+add_library(ctrl_test_mpi_kernels OBJECT kernels.c)
+target_link_libraries(ctrl_test_mpi_kernels PUBLIC ctrl::mpi)
+ctrl_use_test_flags(ctrl_test_mpi_kernels)
+foreach(name results faults)
+  add_executable(ctrl-test-mpi-${name} ${name}.c)
+  target_link_libraries(ctrl-test-mpi-${name} PRIVATE ctrl_test_mpi_kernels)
+  ctrl_use_test_flags(ctrl-test-mpi-${name})
+endforeach()
+
+ctrl_register_test(mpi COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_mpi.py ${PROJECT_BINARY_DIR})
