@@ -10,6 +10,7 @@ run_packages=(jq)
 # To configure the tests, which clang-tidy needs too.
 test_build_packages=(clang libbenchmark-dev libgmock-dev libgtest-dev libstarpu-dev python3)
 test_build_packages+=(make octave octave-dev r-base-core r-cran-rcpp)
+test_build_packages+=(libopenmpi-dev openmpi-bin)
 test_packages=(ffmpeg)
 lint_packages=(ca-certificates clang-format clang-tidy-22 libomp-dev python3-venv shellcheck)
 
