@@ -10,6 +10,7 @@ add_library(ctrl_apps STATIC
   apps/common/input_file.cpp
   apps/common/output_file.cpp
   apps/common/progress.cpp
+  apps/common/ranks.cpp
   apps/gemm/problem.cpp
   apps/himeno/problem.cpp
   apps/hotspot/grid_reader.cpp
@@ -27,7 +28,7 @@ add_library(ctrl_apps STATIC
   apps/sobel/seeded.cpp
   apps/sobel/y4m.cpp)
 target_include_directories(ctrl_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ctrl_apps PUBLIC ctrl_kernels ctrl_probe fmt::fmt PRIVATE PNG::PNG)
+target_link_libraries(ctrl_apps PUBLIC ctrl_kernels ctrl_probe fmt::fmt PRIVATE PNG::PNG ${CMAKE_DL_LIBS})
 # GCC vectorises the references' loops only at -O3.
 set_source_files_properties(apps/gemm/problem.cpp apps/himeno/problem.cpp apps/matpow/reference.cpp
                             PROPERTIES COMPILE_OPTIONS -O3)

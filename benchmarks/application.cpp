@@ -17,6 +17,10 @@ OpenControllers Application::open(const std::string &name) const {
     return {name, policy == "sync" ? CTRL_POLICY_SYNC : CTRL_POLICY_ASYNC};
 }
 
+RankControllers Application::open_on_ranks() const {
+    return {device, policy == "sync" ? CTRL_POLICY_SYNC : CTRL_POLICY_ASYNC};
+}
+
 void Application::claim_output(const std::string &path) {
     if (!is_standard_output(path))
         return;
@@ -38,6 +42,8 @@ Report Application::report(const Controllers &ctrl, double seconds) const {
     Report report;
     report.add("device", Ctrl_Device(ctrl.device).name);
     report.add("policy", policy);
+    if (const int64_t ranks = ranks_of(ctrl.device); ranks > 1)
+        report.add("ranks", ranks);
     report.add("seconds", seconds);
     report.add("verified", verify);
     return report;
@@ -49,6 +55,7 @@ void Application::print(const Report &report) const {
 
 void require_memory(const Controllers &ctrl, double bytes, const std::string &what) {
     const double memory = Ctrl_Device(ctrl.host).memory;
+    bytes /= ranks_of(ctrl.host);
     if (bytes > memory)
         throw std::runtime_error(
             fmt::format("{} needs {:.1f} GiB of memory, and the host has {:.1f}", what,

@@ -6,6 +6,7 @@
 
 #include <apps/common/controllers.hpp>
 #include <apps/common/output_file.hpp>
+#include <apps/common/ranks.hpp>
 
 namespace bench {
 
@@ -15,6 +16,8 @@ struct Application {
 
     OpenControllers open() const { return open(device); }
     OpenControllers open(const std::string &name) const;
+    // For an application that mpirun may spread.
+    RankControllers open_on_ranks() const;
 
     // Call it with each output's path. The report moves to standard error if data takes its place.
     void claim_output(const std::string &path);

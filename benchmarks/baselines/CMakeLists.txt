@@ -25,26 +25,31 @@ function(ctrl_add_baseline name)
   ctrl_place_beside_baselines(ctrl-baseline-${name})
 endfunction()
 
+# Loops are built for each of these, in place of -march=native, which would tie an executable to the
+# machine that built it.
+set(CTRL_BASELINE_ISAS portable)
+set(CTRL_BASELINE_FLAGS_portable -O3 -ffp-contract=fast ${CTRL_USER_FLAGS})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND CTRL_BASELINE_ISAS avx2 avx512_ymm avx512_zmm)
+  set(CTRL_BASELINE_FLAGS_avx2 ${CTRL_BASELINE_FLAGS_portable} -march=x86-64-v3)
+  set(avx512 ${CTRL_BASELINE_FLAGS_portable} -march=x86-64-v4)
+  set(CTRL_BASELINE_FLAGS_avx512_ymm ${avx512} -mprefer-vector-width=256)
+  set(CTRL_BASELINE_FLAGS_avx512_zmm ${avx512} -mprefer-vector-width=512)
+endif()
+
 find_package(OpenMP QUIET COMPONENTS C CXX)
 if(OpenMP_FOUND)
   ctrl_add_baseline(openmp SOURCES openmp/main.cpp LIBRARIES OpenMP::OpenMP_CXX)
-
-  # In place of -march=native, which would tie the executable to the machine that built it.
-  function(ctrl_add_openmp_loops isa)
+  foreach(isa IN LISTS CTRL_BASELINE_ISAS)
     add_library(ctrl_loops_${isa} OBJECT openmp/loops.c)
     target_compile_definitions(ctrl_loops_${isa} PRIVATE LOOPS=loops_${isa})
-    target_compile_options(ctrl_loops_${isa} PRIVATE -O3 -ffp-contract=fast ${CTRL_USER_FLAGS} ${ARGN})
+    target_compile_options(ctrl_loops_${isa} PRIVATE ${CTRL_BASELINE_FLAGS_${isa}})
     target_link_libraries(ctrl_loops_${isa} PRIVATE OpenMP::OpenMP_C)
     target_link_libraries(ctrl-baseline-openmp PRIVATE ctrl_loops_${isa})
-  endfunction()
-  ctrl_add_openmp_loops(portable)
-  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    ctrl_add_openmp_loops(avx2 -march=x86-64-v3)
-    ctrl_add_openmp_loops(avx512_ymm -march=x86-64-v4 -mprefer-vector-width=256)
-    ctrl_add_openmp_loops(avx512_zmm -march=x86-64-v4 -mprefer-vector-width=512)
-  endif()
+  endforeach()
 endif()
 
+add_subdirectory(mpi)
 add_subdirectory(opencl)
 add_subdirectory(start)
 

@@ -1,5 +1,5 @@
 # `ctrl-bench compare`. A row is rows/ID.cpp: see row.hpp.
-set(rows C1 C2 C3 C4 C5 G1 G2 G3 G4 G5 G6 G7 M1 M2 O1 P1 P2 L1 Idle Submit Start Urgent)
+set(rows C1 C2 C3 C4 C5 G1 G2 G3 G4 G5 G6 G7 M1 M2 D1 O1 P1 P2 L1 Idle Submit Start Urgent)
 # These take long, and run only when they are named.
 set(long_rows Controllers Memory)
 

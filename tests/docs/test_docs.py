@@ -39,6 +39,8 @@ class Docs(InstalledTest):
         return source
 
     def check_program(self, block, following):
+        if "<ctrl/mpi.h>" in block.text and not (self.lib / "pkgconfig/ctrl-mpi.pc").exists():
+            self.skipTest("the MPI component was not built")
         output = self.output_of(self.build_program(self.save(block)))
         if following and following.language == "output":
             self.assertEqual(output, following.text)

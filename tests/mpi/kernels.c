@@ -5,15 +5,15 @@ CTRL_KERNEL(fill, GENERIC, unsigned seed, KHitTile_unsigned a, {
         (seed + (unsigned)(threadId.x * threadCount.y + threadId.y)) * 2654435761u;
 });
 
-#define STENCIL(name, radius)                                                              \
-    CTRL_KERNEL(name, GENERIC, KHitTile_unsigned a, KHitTile_unsigned b, {                 \
-        unsigned value = 0;                                                                \
-        for (int64_t i = threadId.x - radius; i <= threadId.x + radius; i++)               \
-            for (int64_t j = threadId.y - radius; j <= threadId.y + radius; j++)           \
-                if (i >= 0 && i < threadCount.x && j >= 0 && j < threadCount.y)            \
-                    value = value * 31 + hit(a, i, j);                                     \
-        if ((threadId.x + threadId.y) % 5 != 0)                                            \
-            hit(b, threadId.x, threadId.y) = value;                                        \
+#define STENCIL(name, radius)                                                    \
+    CTRL_KERNEL(name, GENERIC, KHitTile_unsigned a, KHitTile_unsigned b, {       \
+        unsigned value = 0;                                                      \
+        for (int64_t i = threadId.x - radius; i <= threadId.x + radius; i++)     \
+            for (int64_t j = threadId.y - radius; j <= threadId.y + radius; j++) \
+                if (i >= 0 && i < threadCount.x && j >= 0 && j < threadCount.y)  \
+                    value = value * 31 + hit(a, i, j);                           \
+        if ((threadId.x + threadId.y) % 5 != 0)                                  \
+            hit(b, threadId.x, threadId.y) = value;                              \
     })
 STENCIL(near, 1);
 STENCIL(far, 3);

@@ -11,7 +11,7 @@ CTRL_KERNEL_PROTO(fill, 1, GENERIC, 2, INVAL, unsigned, seed, OUT, HitTile_unsig
 CTRL_KERNEL_ACCESS(fill, a, CTRL_BLOCK);
 
 /* Reads the whole square of a radius, corners included, and leaves some elements unwritten. */
-#define STENCIL_PROTO(name, radius)                                                           \
+#define STENCIL_PROTO(name, radius)                                                            \
     CTRL_KERNEL_PROTO(name, 1, GENERIC, 2, IN, HitTile_unsigned, a, OUT, HitTile_unsigned, b); \
     CTRL_KERNEL_ACCESS(name, a, CTRL_HALO(radius), b, CTRL_BLOCK)
 STENCIL_PROTO(near, 1);

@@ -241,7 +241,10 @@ int main(int argc, char **argv) {
         PCtrl by_policy[] = {Ctrl_OpenMpi(communicator, argv[device], CTRL_POLICY_ASYNC),
                              Ctrl_OpenMpi(communicator, argv[device], CTRL_POLICY_SYNC)};
         Test test = {{by_policy[0], Ctrl_Open("cpu", CTRL_POLICY_SYNC)},
-                     Ctrl_Rank(by_policy[0]), Ctrl_Ranks(by_policy[0]), 0, 0};
+                     Ctrl_Rank(by_policy[0]),
+                     Ctrl_Ranks(by_policy[0]),
+                     0,
+                     0};
         CHECK(test.ranks <= most_ranks, "too many ranks");
         for (int program = 0; program < programs; program++) {
             test.seed = (test.ranks * 10 + device) * 10000 + program;

@@ -62,14 +62,15 @@ class InstalledTest(unittest.TestCase):
         return result.stdout
 
     @classmethod
-    def pkg_config(cls, *options):
-        return shlex.split(cls.output_of("pkg-config", *options, "ctrl"))
+    def pkg_config(cls, *options, package="ctrl"):
+        return shlex.split(cls.output_of("pkg-config", *options, package))
 
     @classmethod
     def build_program(cls, source):
         """Builds a C or C++ file with the command that the README gives."""
         compiler = ["cc", "-std=c99"] if source.suffix == ".c" else ["c++", "-std=c++17"]
         program = cls.scratch / source.stem
-        flags = cls.pkg_config("--cflags", "--libs")
+        package = "ctrl-mpi" if "<ctrl/mpi.h>" in source.read_text() else "ctrl"
+        flags = cls.pkg_config("--cflags", "--libs", package=package)
         cls.output_of(*compiler, "-O2", *WARNINGS, source, *flags, "-o", program)
         return program

@@ -1,5 +1,7 @@
 #include "progress.hpp"
 
+#include "ranks.hpp"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -9,7 +11,8 @@
 namespace bench {
 
 Progress::Progress(std::string label, int64_t total)
-    : label_(std::move(label)), total_(total), visible_(isatty(STDERR_FILENO)) {}
+    : label_(std::move(label)), total_(total),
+      visible_(isatty(STDERR_FILENO) && !launched_on_ranks()) {}
 
 Progress::~Progress() {
     if (drawn_)

@@ -18,7 +18,8 @@ class Progress {
     Progress &operator=(const Progress &) = delete;
     ~Progress();
 
-    // False unless standard error is a terminal. Then advance() does nothing.
+    // False unless standard error is a terminal, and this the only rank. Then advance() does
+    // nothing.
     bool visible() const { return visible_; }
     void advance(int64_t amount = 1);
 

@@ -42,6 +42,8 @@ Options parse(CommandLine &line) {
     line.parse();
     if (options.sweep && (options.simd || !options.output.empty()))
         throw std::runtime_error("--sweep makes many runs, so it takes no --simd or --output");
+    if (options.sweep && launched_on_ranks())
+        throw std::runtime_error("--sweep runs on the boards of one process; leave out mpirun");
     if ((options.sweep || options.simd) && options.kernel != "best")
         throw std::runtime_error("--simd and --sweep choose the kernel; leave out --kernel");
     return options;
@@ -137,7 +139,7 @@ Report sweep(const Application &app, const Options &options, const Controllers &
 
 template <class T>
 Report run_once(Application &app, const Options &options, const Controllers &ctrl) {
-    const auto output = app.open_output(options.output);
+    const auto output = leads(ctrl.device) ? app.open_output(options.output) : nullptr;
     const Variant variant{options.simd, std::max<int64_t>(options.cu, 1)};
     const auto boards = options.simd ? open_boards(ctrl.device) : std::deque<OpenControllers>();
     pin<T>(boards, variant);
@@ -149,18 +151,20 @@ Report run_once(Application &app, const Options &options, const Controllers &ctr
     report.add_rates(gemm.problem.work() * options.steps, seconds);
     if (options.simd)
         report.add("predicted_gflops", variant.predicted_gflops(boards.size(), options.megahertz));
-    if (app.verify)
-        report.add("error", gemm.problem.check(&hitGet(gemm.c, 0), options.steps));
+    if (!app.verify && options.output.empty())
+        return report;
+    const Whole<T> c(ctrl.device, gemm.c);
+    if (app.verify && leads(ctrl.device))
+        report.add("error", gemm.problem.check(c.data(), options.steps));
     if (output) {
-        write_values<T>(*output, {&hitGet(gemm.c, 0), size_t(options.size * options.size)});
+        write_values<T>(*output, c.values());
         output->commit();
     }
     return report;
 }
 
 template <class T>
-Report run_as(Application &app, const Options &options) {
-    const OpenControllers ctrl = app.open();
+Report run_as(Application &app, const Options &options, const Controllers &ctrl) {
     require_memory(ctrl, (3.0 + app.verify) * options.size * options.size * sizeof(T),
                    fmt::format("--size {}", options.size));
     return options.sweep ? sweep<T>(app, options, ctrl) : run_once<T>(app, options, ctrl);
@@ -169,12 +173,14 @@ Report run_as(Application &app, const Options &options) {
 void run(CommandLine &line) {
     Application app(line);
     const Options options = parse(line);
-    Report report =
-        options.type == "float" ? run_as<float>(app, options) : run_as<double>(app, options);
+    const RankControllers ctrl = app.open_on_ranks();
+    Report report = options.type == "float" ? run_as<float>(app, options, ctrl)
+                                            : run_as<double>(app, options, ctrl);
     report.add("size", options.size);
     report.add("steps", options.steps);
     report.add("type", options.type);
-    app.print(report);
+    if (leads(ctrl.device))
+        app.print(report);
 }
 
 } // namespace

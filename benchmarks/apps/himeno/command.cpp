@@ -34,26 +34,34 @@ void run(CommandLine &line) {
     line.text("--output", path, "File for the pressures, as index<TAB>value lines");
     line.parse();
     const HimenoProblem problem = himeno_problem(size, coefficients == "random");
-    const auto output = app.open_output(path);
-    const OpenControllers ctrl = app.open();
+    const RankControllers ctrl = app.open_on_ranks();
+    const int ranks = ranks_of(ctrl.device);
+    const auto output = leads(ctrl.device) ? app.open_output(path) : nullptr;
     const double footprint = (HIMENO_ARRAYS + 2.0) * sizeof(float) * problem.points();
     require_memory(ctrl, footprint + app.verify * 2.0 * sizeof(double) * problem.points(),
                    "--size " + size);
-    const double bandwidth = memory_bandwidth(ctrl.device, footprint);
+    const double bandwidth = ranks * memory_bandwidth(ctrl.device, footprint / ranks);
 
     Himeno himeno(ctrl.device, problem);
     std::optional<HimenoReference> reference;
     if (app.verify) {
         Progress progress("reference step", steps);
-        reference.emplace(problem, &hitGet(himeno.p, 0), &hitGet(himeno.coefficients, 0), steps,
-                          [&] { progress.advance(); });
+        const Whole<float> p(ctrl.device, himeno.p), arrays(ctrl.device, himeno.coefficients);
+        if (leads(ctrl.device))
+            reference.emplace(problem, p.data(), arrays.data(), steps, [&] { progress.advance(); });
     }
     // A step that is taken back compiles the kernel, and moves the arrays to where it runs.
-    const bool in_passes = kernel == "best" && is_one_device_of(ctrl.device, "fpga");
+    const bool in_passes = kernel == "best" && ranks == 1 && is_one_device_of(ctrl.device, "fpga");
     advance(himeno, 1, in_passes);
     std::swap(himeno.p, himeno.next);
     const double seconds =
         time_steps(steps, 2, [&](int64_t count) { advance(himeno, count, in_passes); });
+
+    std::optional<Whole<float>> p;
+    if (app.verify || !path.empty())
+        p.emplace(ctrl.device, himeno.p);
+    if (!leads(ctrl.device))
+        return;
 
     const Work work = problem.work() * steps;
     const double gosa = hitGet(himeno.gosa, 0);
@@ -66,9 +74,9 @@ void run(CommandLine &line) {
     report.add("bound_gflops", work.operations / work.bytes * bandwidth * 1e-9);
     report.add("share_of_bound", work.bytes / seconds / bandwidth);
     if (reference)
-        report.add("error", reference->check(&hitGet(himeno.p, 0), gosa));
+        report.add("error", reference->check(p->data(), gosa));
     if (output) {
-        write_values<float>(*output, {&hitGet(himeno.p, 0), size_t(problem.points())});
+        write_values<float>(*output, p->values());
         output->commit();
     }
     app.print(report);

@@ -3,7 +3,7 @@
 
 #include "problem.hpp"
 
-#include <apps/common/controllers.hpp>
+#include <apps/common/ranks.hpp>
 #include <kernels/himeno.h>
 
 #include <utility>
@@ -13,7 +13,8 @@ namespace bench {
 // Starts with the problem's input. Take steps, and read `p` and `gosa`.
 struct Himeno : boost::noncopyable {
     Himeno(PCtrl on, const HimenoProblem &given) : ctrl(on), problem(given) {
-        problem.fill(0, problem.planes, hit_tileData(p), hit_tileData(coefficients));
+        const auto [first, end, pressure] = own_rows(ctrl, p);
+        problem.fill(first, end, pressure, own_rows(ctrl, coefficients).data);
     }
     ~Himeno() { Ctrl_Free(ctrl, coefficients, p, next, gosa); }
 

@@ -61,15 +61,17 @@ Options parse(CommandLine &line) {
     return options;
 }
 
-HotspotInput load_input(const Options &options) {
+HotspotInput load_input(Controllers ctrl, const Options &options) {
     const int64_t rows = options.rows, cols = options.cols;
+    if (!leads(ctrl.device))
+        return {rows, cols, {}, {}};
     if (options.temp.empty())
         return seeded_hotspot(rows, cols);
     return {rows, cols, read_grid(options.temp, rows, cols), read_grid(options.power, rows, cols)};
 }
 
 bool uses_passes(Controllers ctrl, const Options &options) {
-    return options.kernel == "best" && options.snapshot_every != 1 &&
+    return options.kernel == "best" && options.snapshot_every != 1 && ranks_of(ctrl.device) == 1 &&
            can_run_in_passes(ctrl.device);
 }
 
@@ -95,8 +97,9 @@ Outcome simulate(Controllers ctrl, const Options &options, const HotspotInput &i
                  const SnapshotWatcher &watch) {
     Outcome outcome;
     Hotspot hotspot{ctrl, input.rows, input.cols};
-    std::ranges::copy(input.temp, hit_tileData(hotspot.temp));
-    std::ranges::copy(input.power, hit_tileData(hotspot.power));
+    load(ctrl.device, hotspot.temp, input.temp);
+    load(ctrl.device, hotspot.power, input.power);
+    ctrl.sync();
     const auto on_snapshot = [&](HitTile_float snapshot) {
         if (watch)
             Ctrl_HostTask(ctrl.host, watch_snapshot, snapshot, &watch);
@@ -105,9 +108,9 @@ Outcome simulate(Controllers ctrl, const Options &options, const HotspotInput &i
     const Stopwatch clock;
     time_steps(options.steps, std::max<int64_t>(options.snapshot_every, 1),
                [&](int64_t steps) { advance(hotspot, options, steps, on_snapshot); });
-    const float *temp = &hitGet(hotspot.temp, 0);
+    const Whole<float> temp(ctrl.device, hotspot.temp);
     outcome.seconds = clock.seconds();
-    outcome.temp.assign(temp, temp + input.temp.size());
+    outcome.temp.assign(temp.values().begin(), temp.values().end());
     return outcome;
 }
 
@@ -131,7 +134,7 @@ SnapshotWatcher follow_reference(const HotspotInput &input, int64_t period) {
 
 void check_snapshots(const Application &app, const Options &options, const HotspotInput &input,
                      const SnapshotHashes &seen) {
-    const OpenControllers sync(app.device, CTRL_POLICY_SYNC);
+    const RankControllers sync(app.device, CTRL_POLICY_SYNC);
     SnapshotHashes expected;
     simulate(sync, options, input, hash_into(expected));
     const auto [wrong, right] = std::ranges::mismatch(seen, expected);
@@ -152,17 +155,17 @@ void run(CommandLine &line) {
     const Options options = parse(line);
     app.claim_output(options.output);
     app.claim_output(options.image);
-    const OpenControllers ctrl = app.open();
+    const RankControllers ctrl = app.open_on_ranks();
     const double cells = double(options.rows) * options.cols;
     const int grids = 6 + (options.snapshot_every > 0) + (app.verify ? 1 : 0);
     require_memory(ctrl, grids * cells * sizeof(float),
                    fmt::format("a {} x {} grid", options.rows, options.cols));
 
-    const HotspotInput input = load_input(options);
+    const HotspotInput input = load_input(ctrl, options);
     std::optional<OutputFile> output, image;
-    if (!options.output.empty())
+    if (!options.output.empty() && leads(ctrl.device))
         output.emplace(options.output);
-    if (!options.image.empty())
+    if (!options.image.empty() && leads(ctrl.device))
         image.emplace(options.image);
 
     compile_kernel(ctrl, options);
@@ -173,6 +176,10 @@ void run(CommandLine &line) {
         watch =
             repeats_exactly ? hash_into(hashes) : follow_reference(input, options.snapshot_every);
     const Outcome outcome = simulate(ctrl, options, input, watch);
+    if (watch && repeats_exactly)
+        check_snapshots(app, options, input, hashes);
+    if (!leads(ctrl.device))
+        return;
     if (!std::ranges::all_of(outcome.temp, [](float temp) { return std::isfinite(temp); }))
         throw std::runtime_error("the temperatures overflowed float32; check the input's units");
 
@@ -186,8 +193,6 @@ void run(CommandLine &line) {
     report.add("max", double(std::ranges::max(outcome.temp)));
     if (options.steps > 0)
         report.add_rates(cell_step * (cells * options.steps), outcome.seconds);
-    if (watch && repeats_exactly)
-        check_snapshots(app, options, input, hashes);
     if (app.verify)
         report.add("error", check_result(options, input, outcome));
 

@@ -1,0 +1,22 @@
+# Both sides of row D1, which mpirun starts.
+if(NOT TARGET ctrl-mpi)
+  return()
+endif()
+find_package(MPI QUIET COMPONENTS C)
+
+ctrl_add_baseline(mpi SOURCES main.cpp LIBRARIES MPI::MPI_C)
+target_compile_definitions(ctrl-baseline-mpi PRIVATE OMPI_SKIP_MPICXX)
+foreach(isa IN LISTS CTRL_BASELINE_ISAS)
+  add_library(ctrl_slabs_${isa} OBJECT loops.c)
+  target_include_directories(ctrl_slabs_${isa} PRIVATE ../..)
+  target_compile_definitions(ctrl_slabs_${isa} PRIVATE LOOPS=slabs_${isa})
+  target_compile_options(ctrl_slabs_${isa} PRIVATE -fopenmp-simd ${CTRL_BASELINE_FLAGS_${isa}})
+  target_link_libraries(ctrl-baseline-mpi PRIVATE ctrl_slabs_${isa})
+endforeach()
+
+add_executable(ctrl-on-ranks ours.cpp)
+target_link_libraries(ctrl-on-ranks PRIVATE ctrl_apps ctrl_baseline)
+ctrl_place_beside_baselines(ctrl-on-ranks)
+file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_PREFIX}/${CTRL_BASELINE_FOLDER} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(ctrl-on-ranks PROPERTIES INSTALL_RPATH $ORIGIN/${to_lib})
+add_dependencies(ctrl-on-ranks ctrl-mpi)
