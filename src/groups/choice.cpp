@@ -127,7 +127,7 @@ Choice best_cut(std::span<const Offer> offers, const Record &record, const Estim
     float last_time = 0;
     for (std::size_t i = 0; i < offers.size(); i++) {
         last_time = std::max(last_time, last[i] * times[i]);
-        cut.explores |= rates[i] > 0 && !record.together[offers[i].member].settled();
+        cut.explores |= rates[i] > 0 && !record.together[offers[i].member].robust();
     }
     if (std::abs(sum(last) - 1) < 1e-3F && last_time * gain_to_shift <= cut.time)
         cut.shares = last;
@@ -182,6 +182,7 @@ Choice choose(std::span<const Offer> offers, Record &record, std::int64_t thread
         return whole;
 
     Choice usual = cuts ? cut : best_whole(offers, estimates, true);
+    usual.explores |= !cuts && !record.alone[offers[usual.offer].member].robust();
     if (usual.explores)
         return usual;
     usual.followers = usual.time < brief_time ? brief_followers : 0;

@@ -76,6 +76,17 @@ TEST(Choice, AMemberThatWasDisturbedIsTriedAgain) {
     EXPECT_EQ(group.last.offer, 1);
 }
 
+TEST(Choice, ALaunchThatHadNothingToDoDoesNotMislead) {
+    Simulation group{{30 * ms, 10 * ms}};
+    for (int round = 0; round < 6; round++) {
+        group.alone[0] = 0.01F * ms;
+        group.run(1);
+        group.alone[0] = 30 * ms;
+        const float time = group.run(4);
+        EXPECT_TRUE(round < 3 || time < 7.6 * ms) << round << ": " << time / ms;
+    }
+}
+
 TEST(Choice, BoundariesKeepToTheStep) {
     EXPECT_EQ(boundaries(std::array{1.0F, 0.0F, 2.0F, 0.0F}, 16, 101, 16),
               (std::vector<std::int64_t>{16, 48, 48, 101, 101}));
