@@ -43,7 +43,11 @@ class Estimates {
         return estimate(offer, record_.alone, record_.together);
     }
     [[nodiscard]] float together(const Offer &offer) const {
-        return estimate(offer, record_.together, record_.alone);
+        const float time = estimate(offer, record_.together, record_.alone);
+        // A low time that is still unconfirmed must not keep the other members from every cut.
+        const bool odd =
+            !record_.together[offer.member].robust() && record_.alone[offer.member].settled();
+        return odd ? std::max(time, alone(offer)) : time;
     }
 
   private:
