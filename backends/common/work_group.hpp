@@ -1,6 +1,8 @@
 // The work-group of a launch, and how the groups cover its space.
 #pragma once
 
+#include "support/divide_up.hpp"
+
 #include <ctrl/backend.hpp>
 
 #include <array>
@@ -32,10 +34,6 @@ inline Ctrl_Thread threads_run(const backend::Launch &launch) {
 
 inline std::int64_t volume(const Extents &extents) {
     return extents[0] * extents[1] * extents[2];
-}
-
-inline std::int64_t divide_up(std::int64_t count, std::int64_t size) {
-    return count / size + (count % size != 0 ? 1 : 0);
 }
 
 // The group that CTRL_KERNEL_CHAR fixes, if any. Throws if the device cannot run it.

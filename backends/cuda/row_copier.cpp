@@ -146,9 +146,8 @@ void RowCopier::run_kernel(Rows rows, CUstream stream) {
     const std::size_t units = rows.width / unit;
     const std::size_t block_x = std::bit_ceil(std::min(units, threads));
     const std::size_t block_y = threads / block_x;
-    const auto grid_x = std::min<std::size_t>(common::divide_up(units, block_x), max_blocks);
-    const auto grid_y =
-        std::min<std::size_t>(common::divide_up(rows.rows, block_y), max_blocks / grid_x);
+    const auto grid_x = std::min<std::size_t>(divide_up(units, block_x), max_blocks);
+    const auto grid_y = std::min<std::size_t>(divide_up(rows.rows, block_y), max_blocks / grid_x);
     std::array<void *, 7> arguments{
         &rows.to.offset, &rows.to.pitch, &rows.from.offset, &rows.from.pitch, &rows.width,
         &rows.rows,      &unit};

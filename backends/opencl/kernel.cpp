@@ -177,7 +177,7 @@ void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scr
     // The sink comes last, so that a pointer that overruns it cannot reach the partial results.
     constexpr std::int64_t alignment = 256;
     words_[CTRL_WORD_SINK] =
-        alignment * common::divide_up(geometry.blocks() * source_.reductions() * 8, alignment);
+        alignment * divide_up(geometry.blocks() * source_.reductions() * 8, alignment);
     const std::size_t sink =
         bounded ? common::sink_size(parameters(), launch, source_.takes_addresses()) : 0;
     describe_parameters(launch, bounded,

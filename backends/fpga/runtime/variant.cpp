@@ -48,7 +48,7 @@ struct Grid {
         Axes sizes = counts;
         for (std::size_t axis = 0; axis < sizes.size(); axis++)
             if (group[axis] > 0)
-                sizes[axis] = common::divide_up(counts[axis], group[axis]) * group[axis];
+                sizes[axis] = divide_up(counts[axis], group[axis]) * group[axis];
         return sizes;
     }
 
@@ -87,7 +87,7 @@ struct TileArgument {
         if (which == Field::sink)
             return parameter.role == CTRL_ROLE_IN
                        ? -1
-                       : common::divide_up(static_cast<std::int64_t>(buffer.bytes()), element);
+                       : divide_up(static_cast<std::int64_t>(buffer.bytes()), element);
         return which < Field::stride0 ? tile.view.card[number - static_cast<int>(Field::card0)]
                                       : tile.view.stride[number - static_cast<int>(Field::stride0)];
     }
