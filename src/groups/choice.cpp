@@ -44,10 +44,9 @@ class Estimates {
     }
     [[nodiscard]] float together(const Offer &offer) const {
         const float time = estimate(offer, record_.together, record_.alone);
-        // A low time that is still unconfirmed must not keep the other members from every cut.
-        const bool odd =
-            !record_.together[offer.member].robust() && record_.alone[offer.member].settled();
-        return odd ? std::max(time, alone(offer)) : time;
+        // Launches with nothing to do must not keep the other members from every cut.
+        return record_.alone[offer.member].settled() && time < alone(offer) / 2 ? alone(offer)
+                                                                                : time;
     }
 
   private:

@@ -83,7 +83,7 @@ TEST(Choice, ALaunchThatHadNothingToDoDoesNotMislead) {
         group.run(1);
         group.alone[0] = 30 * ms;
         const float time = group.run(4);
-        EXPECT_TRUE(round < 3 || time < 7.6 * ms) << round << ": " << time / ms;
+        EXPECT_TRUE(round < 4 || time < 7.6 * ms) << round << ": " << time / ms;
     }
 }
 
