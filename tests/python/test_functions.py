@@ -9,7 +9,7 @@ from support import DESCRIPTIONS, Test
 
 import ctrl
 
-LARGE = 1 << 17
+LARGE = 1 << 18
 SCALE = """
 __kernel void scale(__global const long *a, long by, __global long *b, __global long *n) {
     b[get_global_id(0)] = by * a[get_global_id(0)];

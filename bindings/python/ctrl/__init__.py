@@ -7,7 +7,7 @@ kernels from `kernel`, and Python functions, on tiles whose data it moves.
 import atexit
 import sys
 
-from ctrl import _core
+from ctrl import _core, streams
 from ctrl._core import (
     IN,
     IO,
@@ -61,6 +61,7 @@ __all__ = [
     "kernel",
     "load",
     "native_kernel",
+    "streams",
     "struct",
     "tile",
     "typedef",

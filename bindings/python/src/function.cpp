@@ -1,6 +1,7 @@
 #include "function.hpp"
 
 #include "kernel.hpp"
+#include "output_pool.hpp"
 #include "storage.hpp"
 
 #include <ctrl/function.h>
@@ -15,7 +16,8 @@ using namespace nb::literals;
 
 // Each call shares it, so it is let go of only when every call has ended.
 struct Loaded final : Resource {
-    Loaded(const CtrlDescription &of, CtrlFunction *opened) : description(of), handle(opened) {}
+    Loaded(const CtrlDescription &of, CtrlFunction *opened)
+        : description(of), handle(opened), pools(of.output_count) {}
 
     bool await(double) override { return true; }
     void finish() override {
@@ -31,6 +33,7 @@ struct Loaded final : Resource {
 
     const CtrlDescription &description;
     CtrlFunction *const handle;
+    std::vector<OutputPool> pools;
 };
 
 struct Function {
@@ -76,7 +79,7 @@ class Call final : public Resource {
         for (int i = 0; i < outputs_; i++) {
             const CtrlArray like =
                 ctrl_output_like(&loaded_->description, i, arrays_.data(), inputs_);
-            add(Array::empty(like, dtype_of(like.type)));
+            add(loaded_->pools[i].take(like));
         }
     }
 

@@ -2,6 +2,7 @@
 #include "function.hpp"
 #include "host_task.hpp"
 #include "kernel.hpp"
+#include "stream.hpp"
 #include "tile.hpp"
 
 NB_MODULE(_core, module) {
@@ -17,4 +18,5 @@ NB_MODULE(_core, module) {
     bind_kernel(module, controller);
     bind_host_task(module, controller);
     bind_function(module);
+    bind_stream(module);
 }
