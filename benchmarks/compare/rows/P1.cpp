@@ -20,7 +20,7 @@ void run_P1(const Bench &bench) {
                        calls,
                        "call",
                        side("ctrl")(),
-                       {{"PyOpenCL", 2, side("pyopencl")}},
+                       {{"PyOpenCL", 2, side("pyopencl")}, {"PyOpenCL's arrays", 2, side("pyopencl.array")}},
                        [&](std::string_view found) { add.check(found); }});
     }
 }

@@ -32,10 +32,11 @@ except ImportError as error:
     give_up(f"{error}: pip install this checkout for the python3 on PATH")
 
 
-def with_pyopencl(description: Path, name: str, size: int) -> dict[str, Add]:
-    """The ways in which an expert might write it. Each waits once."""
+def with_pyopencl(description: Path, name: str, size: int, tuned: bool) -> dict[str, Add]:
+    """The ways in which an expert might write it, which each wait once; or the short way."""
     try:
         import pyopencl as cl
+        from pyopencl.array import to_device
     except ImportError:
         give_up("PyOpenCL is not installed")
     model = next(device.model for device in ctrl.devices() if device.name == name)
@@ -43,6 +44,9 @@ def with_pyopencl(description: Path, name: str, size: int) -> dict[str, Add]:
     device = next((device for device in devices if device.name.strip() == model), None)
     context = cl.Context([device or give_up(f"PyOpenCL does not find {model}")])
     queue = cl.CommandQueue(context)
+    if not tuned:
+        return {"": lambda a, b: (to_device(queue, a) + to_device(queue, b)).get()}
+
     program = cl.Program(context, description.with_suffix(".cl").read_text()).build()
     flags = cl.mem_flags
     on_a, on_b, on_c = (cl.Buffer(context, flags.READ_WRITE, size) for _ in range(3))
@@ -102,7 +106,7 @@ def main() -> None:
     ways: dict[str, Add] = (
         {"": ctrl.load(description, device)}
         if library == "ctrl"
-        else with_pyopencl(Path(description), device, a.nbytes)
+        else with_pyopencl(Path(description), device, a.nbytes, library == "pyopencl")
     )
     fastest = min(ways, key=lambda way: min(run(ways[way])[0] for _ in range(2)))
     send(fastest.encode())
