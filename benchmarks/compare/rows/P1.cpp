@@ -16,12 +16,13 @@ void run_P1(const Bench &bench) {
         const auto side = [&](const char *library) {
             return baseline("python", library, {add.length, calls}, input);
         };
-        bench.measure({"Python: 256 floats on " + device.name,
-                       calls,
-                       "call",
-                       side("ctrl")(),
-                       {{"PyOpenCL", 2, side("pyopencl")}, {"PyOpenCL's arrays", 2, side("pyopencl.array")}},
-                       [&](std::string_view found) { add.check(found); }});
+        bench.measure(
+            {"Python: 256 floats on " + device.name,
+             calls,
+             "call",
+             side("ctrl")(),
+             {{"PyOpenCL", 2, side("pyopencl")}, {"PyOpenCL's arrays", 2, side("pyopencl.array")}},
+             [&](std::string_view found) { add.check(found); }});
     }
 }
 
