@@ -29,9 +29,10 @@ std::span<const T> all(const boost::container::small_vector<T, 4> &items) {
 
 class PointToPoint final : public Exchange {
   public:
-    PointToPoint(const Envelope &envelope, const Messages &messages, std::size_t element_size)
+    PointToPoint(const Envelope &envelope, const Messages &messages, std::size_t element_size,
+                 bool on_device)
         : Exchange(envelope), receivers_(messages.receivers), senders_(messages.senders),
-          element_size_(element_size) {}
+          element_size_(element_size), on_device_(on_device) {}
 
   private:
     bool post(int round) override {
@@ -39,13 +40,18 @@ class PointToPoint final : public Exchange {
             return false;
         for (std::size_t i = 0; i < senders_.size(); i++)
             receive(senders_[i], writes_[i], element_size_);
-        for (std::size_t i = 0; i < receivers_.size(); i++)
-            send(receivers_[i], reads_[i], element_size_);
+        for (std::size_t i = 0; i < receivers_.size(); i++) {
+            if (on_device_)
+                send(receivers_[i], reads_[i], element_size_);
+            else
+                send_and_forget(receivers_[i], reads_[i], element_size_);
+        }
         return true;
     }
 
     decltype(Messages::senders) receivers_, senders_;
     std::size_t element_size_;
+    bool on_device_;
 };
 
 // MPI's own collectives must start in the same order on every rank, which requests do not.
@@ -192,9 +198,10 @@ void Communicator::exchange(const Caller &caller, const char *name, const Messag
     info.messages += messages.sent.size();
     for (const CtrlTile &tile : messages.sent)
         info.bytes += elements_of(tile) * element_size;
-    extension::issue(caller.site, caller.ctrl, name, all(messages.sent), all(messages.received),
-                     caller.on_device,
-                     std::make_unique<PointToPoint>(envelope, messages, element_size));
+    extension::issue(
+        caller.site, caller.ctrl, name, all(messages.sent), all(messages.received),
+        caller.on_device,
+        std::make_unique<PointToPoint>(envelope, messages, element_size, caller.on_device));
 }
 
 void Communicator::broadcast(const Caller &caller, const CtrlTile &tile, std::size_t element_size,

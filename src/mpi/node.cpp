@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <fstream>
 #include <memory>
 #include <vector>
 
@@ -24,6 +25,24 @@ bool bound_by_default() {
                           "OMPI_MCA_hwloc_base_cpu_set", "OMPI_MCA_rmaps_base_mapping_policy",
                           "OMPI_MCA_rmaps_base_cpus_per_rank", "OMPI_MCA_orte_rankfile"},
                std::getenv);
+}
+
+// The nearest ancestor that is not part of this rank, as a script round the program would be.
+pid_t launcher() {
+    for (pid_t process = getppid();;) {
+        const std::string folder = "/proc/" + std::to_string(process);
+        std::ifstream environment(folder + "/environ"), status(folder + "/status");
+        bool of_rank = false;
+        for (std::string entry; std::getline(environment, entry, '\0');)
+            of_rank |= entry.starts_with("OMPI_COMM_WORLD_RANK=");
+        std::string word;
+        while (of_rank && status >> word && word != "PPid:") {
+        }
+        if (pid_t parent = 0; of_rank && status >> parent)
+            process = parent;
+        else
+            return process;
+    }
 }
 
 // hwloc keeps a share within a cache or a package where it can. A refused binding costs only speed.
@@ -62,7 +81,8 @@ NodePlace share_node(MPI_Comm communicator, bool narrow) {
 
     // Ranks outside the communicator may be using the other cores.
     cpu_set_t mask{};
-    sched_getaffinity(bound_by_default() && ranks == all_ranks ? getppid() : 0, sizeof mask, &mask);
+    sched_getaffinity(bound_by_default() && ranks == all_ranks ? launcher() : 0, sizeof mask,
+                      &mask);
     std::vector<cpu_set_t> masks(place.count);
     MPI_Allgather(&mask, sizeof mask, MPI_BYTE, masks.data(), sizeof mask, MPI_BYTE, node);
     MPI_Comm_free(&node);

@@ -16,6 +16,11 @@ constexpr Duration busy_sleep = 4ms;
 constexpr Duration linger_time = 50ms;
 constexpr Duration stall_time = 100ms;
 
+// A program that has issued the first number of requests sleeps until the second is left, rather
+// than fill the core's queue, which it would poll on a core that computes.
+constexpr std::uint32_t most_issued = 1024, enough_issued = 512;
+
+constexpr std::size_t most_parcels = 64, largest_parcel = std::size_t{256} << 10;
 constexpr std::size_t most_types = 1024;
 constexpr std::int64_t longest_run = std::int64_t{1} << 30;
 
@@ -49,7 +54,8 @@ Exchange::Exchange(const Envelope &envelope) : envelope_(envelope) {
 }
 
 Exchange::~Exchange() {
-    envelope_.postman.issued_--;
+    if (--envelope_.postman.issued_ == enough_issued)
+        envelope_.postman.issued_.notify_all();
 }
 
 void Exchange::start(std::span<const CtrlTile> reads, std::span<const CtrlTile> writes) {
@@ -61,6 +67,18 @@ void Exchange::start(std::span<const CtrlTile> reads, std::span<const CtrlTile> 
 void Exchange::send(int peer, const CtrlTile &tile, std::size_t element_size) {
     const auto [count, type] = envelope_.postman.items_of(tile.view, element_size);
     MPI_Isend(tile.data, count, type, peer, envelope_.tag, envelope_.communicator, new_request());
+}
+
+void Exchange::send_and_forget(int peer, const CtrlTile &tile, std::size_t element_size) {
+    Postman &postman = envelope_.postman;
+    const auto [count, type] = postman.items_of(tile.view, element_size);
+    if (!postman.threaded_ || type != MPI_BYTE || std::size_t(count) > largest_parcel ||
+        postman.parcels_.size() >= most_parcels)
+        return send(peer, tile, element_size);
+    const auto *bytes = static_cast<const std::byte *>(tile.data);
+    auto &[copy, request] = postman.parcels_.emplace_back();
+    copy.assign(bytes, bytes + count);
+    MPI_Isend(copy.data(), count, type, peer, envelope_.tag, envelope_.communicator, &request);
 }
 
 void Exchange::receive(int peer, const CtrlTile &tile, std::size_t element_size) {
@@ -150,7 +168,12 @@ bool Postman::poll() {
             std::erase_if(active_, [&](Exchange *exchange) {
                 return exchange->advance() && arrived.emplace_back(exchange);
             });
-            pending_ = active_.size();
+            std::erase_if(parcels_, [](Parcel &parcel) {
+                int sent = 0;
+                MPI_Test(&parcel.request, &sent, MPI_STATUS_IGNORE);
+                return sent;
+            });
+            pending_ = active_.size() + parcels_.size();
         }
         if (arrived.empty()) {
             polling = false;
@@ -161,8 +184,16 @@ bool Postman::poll() {
     }
 }
 
+void Postman::settle() {
+    if (!threaded_)
+        return drain();
+    if (issued_ >= most_issued)
+        for (std::uint32_t left = 0; (left = issued_) > enough_issued;)
+            issued_.wait(left);
+}
+
 void Postman::drain() {
-    serve([this] { return issued_ == 0; });
+    serve([this] { return issued_ == 0 && pending_ == 0; });
 }
 
 void Postman::serve(const std::function<bool()> &done) {
@@ -173,7 +204,7 @@ void Postman::serve(const std::function<bool()> &done) {
         const bool more_came = std::exchange(seen, taken_.load()) != seen;
         if (advanced || more_came)
             progressed = now;
-        if (advanced)
+        if (advanced || done())
             continue;
         const Duration waited = now - progressed;
         look_for_disagreement(now);

@@ -40,6 +40,9 @@ class Exchange : public extension::Deferred {
     virtual bool post(int round) = 0;
 
     void send(int peer, const CtrlTile &tile, std::size_t element_size);
+    // The same from the host's memory. A short message goes from a copy, so that the request ends
+    // without waiting for the receiver, which may then lag by a whole step.
+    void send_and_forget(int peer, const CtrlTile &tile, std::size_t element_size);
     void receive(int peer, const CtrlTile &tile, std::size_t element_size);
     MPI_Request *new_request() { return &requests_.emplace_back(); }
 
@@ -61,10 +64,7 @@ class Postman {
     explicit Postman(bool threaded);
 
     // For the program's thread, before it waits for anything or returns to the program.
-    void settle() {
-        if (!threaded_)
-            drain();
-    }
+    void settle();
 
     void idle(bool sleeps);
 
@@ -90,12 +90,17 @@ class Postman {
     const bool threaded_;
     Signal wake_; // of the one thread that serves
     std::atomic<bool> dormant_{false}, closing_{false};
-    std::atomic<std::size_t> issued_{0};  // and not yet ended
-    std::atomic<std::size_t> pending_{0}; // the size of `active_`
-    std::atomic<std::uint64_t> taken_{0}; // so far
+    std::atomic<std::uint32_t> issued_{0}; // and not yet ended
+    std::atomic<std::size_t> pending_{0};  // the sizes of `active_` and `parcels_`
+    std::atomic<std::uint64_t> taken_{0};  // so far
 
     std::mutex mutex_; // guards these, and the exchanges in `active_`
     std::vector<Exchange *> active_;
+    struct Parcel {
+        std::vector<std::byte> bytes;
+        MPI_Request request;
+    };
+    std::vector<Parcel> parcels_;
     std::map<std::array<std::int64_t, 2 * dimensions + 1>, MPI_Datatype> types_;
 
     std::thread thread_;

@@ -1,6 +1,10 @@
-/* Usage: ctrl-test-mpi-faults FAULT. Each is committed by the last rank, and must end the job. */
+/* Usage: ctrl-test-mpi-faults FAULT. Each is committed by the last rank, and must end the job.
+ * With no fault, each rank prints the cores that it may use. */
+#define _GNU_SOURCE
 #include "check.h"
 #include "kernels.h"
+
+#include <sched.h>
 
 int main(int argc, char **argv) {
     CHECK(argc == 2, "name a fault");
@@ -23,6 +27,13 @@ int main(int argc, char **argv) {
     for (int i = !strcmp(fault, "skip"); i < 4; i++)
         Ctrl_Launch(ctrl, near, Ctrl_Threads(30, 40), i % 2 ? b : a, i % 2 ? a : b);
     Ctrl_GlobalSync(ctrl);
-    puts("survived");
+
+    cpu_set_t mask;
+    CHECK(sched_getaffinity(0, sizeof mask, &mask) == 0, "there is no mask");
+    printf("cores");
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &mask))
+            printf(" %d", core);
+    puts("");
     return 0;
 }

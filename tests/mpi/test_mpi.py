@@ -69,6 +69,23 @@ class Results(MpiTest):
         self.check(6, "library", "cpu")
 
 
+class Cores(MpiTest):
+    def masks(self, ranks, **settings):
+        script = f"{BUILD / 'bin/ctrl-test-mpi-faults'} none; true"
+        lines = self.output_of(ranks, "sh", "-c", script, **settings).splitlines()
+        return [set(map(int, line.split()[1:])) for line in lines]
+
+    def test_ranks_divide_the_cores_unless_the_user_binds_them(self):
+        allowed = os.sched_getaffinity(0)
+        if len(allowed) < 2:
+            self.skipTest("there is one core")
+        self.assertEqual(self.masks(1), [allowed])
+        first, second = self.masks(2, OMPI_MCA_hwloc_base_binding_policy="none")
+        self.assertEqual((first | second, first & second), (allowed, set()))
+        [bound] = self.masks(1, OMPI_MCA_hwloc_base_binding_policy="hwthread")
+        self.assertEqual(len(bound), 1)
+
+
 class Faults(MpiTest):
     def test_a_fault_of_one_rank_ends_the_job(self):
         expected = {
@@ -78,14 +95,14 @@ class Faults(MpiTest):
             "topology": r"rank 2: .*faults\.c:\d+: Ctrl_Distribute: the topology 5 does not fit 3",
             "hit": r"rank 2: .*hit: the 30 x 40 tile is distributed",
             "kernel": r"rank 2: .*'refuse'.*the last row is refused",
-            "exit": r"",
+            "exit": r"(?i)exit code",
         }
         for fault, message in expected.items():
             with self.subTest(fault):
                 done = run(3, BUILD / "bin/ctrl-test-mpi-faults", fault)
                 self.assertEqual(done.returncode, 3 if fault == "exit" else 1, done.stderr)
                 self.assertRegex(done.stderr, message)
-                self.assertNotIn("survived", done.stdout)
+                self.assertNotIn("cores", done.stdout)
 
 
 @unittest.skipUnless(BENCH.exists(), "ctrl-bench was not built")
