@@ -230,7 +230,8 @@ CtrlStatus ctrl_pipeline_write(CtrlSite site, const CtrlPipeline *pipeline, cons
         site, "Ctrl_WriteFpgaSource",
         [&](Runtime &) {
             const ReturnedErrors returned;
-            const Pipeline checked_pipeline(*required(pipeline, "the pipeline"));
+            const Pipeline checked_pipeline(*required(pipeline, "the pipeline"),
+                                            /*on_cores=*/false);
             check_operators(checked_pipeline);
             write_whole(required(file, "the file"),
                         design_channels(checked_pipeline).kernel_file());

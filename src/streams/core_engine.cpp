@@ -21,7 +21,7 @@ const char *fastest_target() {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi2"))
-        return "target(\"avx2,fma,bmi2\"), ";
+        return "target(\"avx2,fma,bmi,bmi2,popcnt\"), ";
 #endif
     return "";
 }
@@ -33,12 +33,12 @@ std::string loops_over(const Program &program) {
                           {"target", fastest_target()},
                           {"parameters", batch_parameters},
                           {"arguments", batch_arguments}};
-        text += words(R"(
-__attribute__(($target flatten)) static void ctrl_units_$step(uint32_t begin, uint32_t end, $parameters) {
+        text += words(R"c(
+__attribute__(($target optimize("O3", "no-math-errno", "no-trapping-math"), flatten)) static void ctrl_units_$step(uint32_t begin, uint32_t end, $parameters) {
     for (uint32_t unit = begin; unit < end; unit++)
         ctrl_step_$step(unit, 0, 0, $arguments);
 }
-)");
+)c");
         table += words("ctrl_units_$step, ");
     }
     return text + "CTRL_API void *const ctrl_steps[];\nvoid *const ctrl_steps[] = {" + table +
@@ -48,7 +48,7 @@ __attribute__(($target flatten)) static void ctrl_units_$step(uint32_t begin, ui
 class CoreEngine final : public QueueEngine {
   public:
     CoreEngine(const Pipeline &pipeline, const Settings &settings, WorkerPool &workers)
-        : QueueEngine(pipeline, settings, std::min(workers.size(), 16) * (128 << 10)),
+        : QueueEngine(pipeline, settings, std::min(workers.size(), 16) * (256 << 10)),
           workers_(workers), program_(write_steps(pipeline, {workers.size()}, batch_)),
           code_(static_cast<StepCode *const *>(dynamic::compile(
               program_.source + loops_over(program_), dynamic::Effort::optimise, "ctrl_steps"))),

@@ -4,19 +4,36 @@
 #include "streams/step_writer.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace ctrl::streams {
 namespace {
 
-// Picking has no branch to mispredict, and tells early which state will be needed.
+// The first loop becomes vector code, so a core spends little on the tuples of the others. The list
+// then tells early which state will be needed.
 constexpr std::string_view pick_own = R"(
     $open
-    for (uint32_t start = 0; start < count; start += 512) {
-        uint32_t picked[512], own = 0;
-        const uint32_t end = count - start < 512 ? count : start + 512;
-        for (uint32_t i = start; i < end; i++) {
-            picked[own] = i;
-            own += $lane / $block % $parts == unit;
+    for (uint32_t start = 0; start < count; start += 4096) {
+        const uint32_t length = count - start < 4096 ? count - start : 4096;
+        uint8_t is_own[4096 + 64];
+        uint32_t picked[4096 + 16], own = 0;
+        for (size_t at = 0; at < length; at++) {
+            const size_t i = start + at;
+            is_own[at] = $owner == unit;
+        }
+        memset(is_own + length, 0, 64);
+        for (uint32_t at = 0; at < length; at += 64) {
+            uint64_t bits = 0;
+            for (int part = 0; part < 8; part++) {
+                uint64_t eight;
+                memcpy(&eight, is_own + at + 8 * part, 8);
+                bits |= (le64toh(eight) * 0x0102040810204080UL >> 56) << 8 * part;
+            }
+            const uint32_t end = own + __builtin_popcountll(bits);
+            for (; own < end; own += 8)
+                _Pragma("GCC unroll 8") for (int i = 0; i < 8; i++, bits &= bits - 1)
+                    picked[own + i] = start + at + __builtin_ctzll(bits | 1UL << 63);
+            own = end;
         }
         for (uint32_t next = 0; next < own; next++) {$fetch
             const uint32_t i = picked[next];
@@ -27,8 +44,8 @@ constexpr std::string_view pick_own = R"(
 )";
 
 constexpr std::string_view fetch_ahead = R"(
-            if (next + 12 < own) {
-                const uint32_t i = picked[next + 12], lane = $lane;$lines
+            if (next + 16 < own) {
+                const uint32_t i = picked[next + 16], lane = $anylane;$lines
             })";
 
 // Looks back from the end of a run until it has each key's window. A slide needs all their counts.
@@ -52,10 +69,10 @@ constexpr std::string_view summarise_run = R"(
 constexpr std::string_view chain_runs = R"(
     for (uint32_t run = 0; run <= count / $chunk; run++) {
         memcpy($runrings + (uint64_t)run * $keys * $size, $rings, sizeof($value) * $keys * $size);
-        memcpy($runseen + run * $keys, $seen, sizeof(uint64_t) * $keys);
+        memcpy($runseen + run * $keys, $allseen, sizeof *$runseen * $keys);
         for (uint32_t key = 0; key < $keys; key++) {
             const uint32_t at = run * $keys + key, found = $found[at], i = $newest[at];
-            const uint64_t seen = ($seen)[key] += found;
+            const uint64_t seen = ($allseen)[key]$seen += found;
             for (uint32_t age = 0; age < found && age < $size; age++)
                 ($rings)[key * $size + (seen - 1 - age) % $size] = $latest[(uint64_t)at * $size + age];$keep
         }
@@ -64,6 +81,7 @@ constexpr std::string_view chain_runs = R"(
 
 void write_windows_by_runs(StepWriter &writer, std::int64_t chunk) {
     const Operator &op = *writer.head;
+    const Type &seen = op.window_states[1].type;
     const Extent runs{chunk};
     const std::int64_t keys = runs.of(writer.capacity) * op.keys;
     const auto own = [&](int which) { return address_of(op, op.window_states[which], ""); };
@@ -76,19 +94,21 @@ void write_windows_by_runs(StepWriter &writer, std::int64_t chunk) {
                            {"newest", writer.room("uint32_t", 4, keys)},
                            {"latest", values()},
                            {"runrings", values()},
-                           {"runseen", writer.room("uint64_t", 8, keys)},
+                           {"runseen", writer.room(seen.name, seen.size, keys)},
                            {"runnewest", writer.room(writer.words("$in"), op.in.size, keys)},
                            {"rings", own(0)},
-                           {"seen", own(1)}});
-    const std::string state = state_arguments(op, [&](const State &one) {
+                           {"allseen", own(1)}});
+    const auto state = [&](const State &one) {
         return one.name == "ctrl_rings"    ? words("$runrings + (uint64_t)unit * $keys * $size")
                : one.name == "ctrl_seen"   ? words("$runseen + unit * $keys")
                : one.name == "ctrl_newest" ? words("$runnewest + unit * $keys")
-                                           : address_of(op, one, "replica");
-    });
-    words = words.with({{"keep", op.slide == 1 ? ""
-                                               : "\n            if (found > 0)\n                (" +
-                                                     own(2) + words(")[key] = $tuple;")}});
+                                           : "";
+    };
+    words = words.with(
+        {{"keep", op.tallies ? words("\n            ($allseen)[key].lowest = CTRL_NO_RANGE_FITS;")
+                  : op.slide == 1 ? ""
+                                  : "\n            if (found > 0)\n                (" + own(2) +
+                                        words(")[key] = $tuple;")}});
     writer.add(words(summarise_run), runs);
     writer.add(words(chain_runs), {Extent::whole});
     writer.add_runs(writer.taking(state), chunk);
@@ -117,12 +137,18 @@ void write_picking(StepWriter &writer, std::int64_t lanes, std::int64_t parts) {
     const bool ordered = writer.head->ordered;
     const Outlet outlet =
         ordered ? writer.outlet({}, 1, true) : writer.outlet(units, writer.capacity, false);
-    // Neighbouring lanes share cache lines, so they stay together.
+    // A core fetches the cache lines around those that it uses, so neighbouring lanes stay
+    // together. Many lanes are dealt by a hash, or each core would use only some of its cache's
+    // sets.
+    const bool many = lanes >= 256 * parts;
+    const std::uint64_t block =
+        many ? std::bit_floor(std::min<std::uint64_t>(lanes / parts / 16, 1024)) : lanes / parts;
+    const Words any = outlet.words.with({{"parts", parts}, {"block", block}});
     const Words words =
-        outlet.words.with({{"parts", parts},
-                           {"block", std::clamp<std::int64_t>(lanes / parts, 1, 16)},
-                           {"fetch", fetching(writer, lanes)},
-                           {"take", writer.taking()}});
+        any.with({{"owner", any(many ? "($anylane / $block * 2654435769u >> 16) * $parts >> 16"
+                                     : "$anylane / $block % $parts")},
+                  {"fetch", fetching(writer, lanes)},
+                  {"take", writer.taking()}});
     // In order, each tuple is a unit of the outlet, and so is the place after the last.
     writer.add(
         words.with(

@@ -46,7 +46,7 @@ constexpr std::string_view sum_in_order = R"(
         sum += $op_aged(ring, seen, recent, fresh, age);
 )";
 
-// Adding halves gives the same bits wherever in a ring the window begins.
+// Adding halves is more accurate, and makes a shallow circuit.
 constexpr std::string_view sum_by_halves = R"(
     $sum terms[$size];
     for (uint32_t age = 0; age < $size; age++)
@@ -54,27 +54,49 @@ constexpr std::string_view sum_by_halves = R"(
 $halves    const $sum sum = terms[0];
 )";
 
-// A whole line is stored, since a load cannot take its bytes from a narrower store that is pending.
-constexpr std::string_view store_and_sum = R"(
-CTRL_INLINE $value $op_store($value *ring, uint64_t seen, $value newest) {
-    typedef $value Lanes __attribute__((vector_size(32), aligned(sizeof($value)), may_alias));
-    typedef $value Half __attribute__((vector_size(16)));
-    typedef $mask Mask __attribute__((vector_size(32)));
-    enum { lanes = 32 / sizeof($value), vectors = $size / lanes };
-    const Lanes spread = newest - (Lanes){0};
-    Lanes terms[vectors];
-    _Pragma("GCC unroll 16") for (int i = 0; i < vectors; i++) {
-        const Mask here = (Mask){$numbers} + i * lanes == ($mask)(seen % $size);
-        terms[i] = (Lanes)(((Mask)((Lanes *)ring)[i] & ~here) | ((Mask)spread & here));
-        ((Lanes *)ring)[i] = terms[i];
-    }
-    _Pragma("GCC unroll 4") for (int half = vectors / 2; half > 0; half /= 2)
-        _Pragma("GCC unroll 8") for (int i = 0; i < half; i++)
-            terms[i] += terms[i + half];
-    const union { Lanes whole; Half halves[2]; } parts = {terms[0]};
-    const Half sum = parts.halves[0] + parts.halves[1];
-    return $total;
+// A double sums floats exactly while their exponents lie within a range, so a running sum never
+// drifts. `lowest` begins that range, in a float's bits less its sign. A value outside it has the
+// window summed afresh, as has each until the window fits a range again.
+constexpr std::string_view tally_type = R"(
+typedef struct { uint64_t seen, lowest, whole; double real; } CtrlTally;
+#define CTRL_NO_RANGE_FITS (1UL << 40)
+CTRL_INLINE uint32_t ctrl_magnitude(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits << 1;
 }
+__attribute__((noinline, unused)) static void ctrl_sum_afresh(CtrlTally *tally, const float *ring, uint32_t size, int range) {
+    double sum = 0;
+    int least = 255, most = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        const int exponent = ctrl_magnitude(ring[i]) >> 24;
+        sum += ring[i];
+        least = ring[i] != 0 && exponent < least ? exponent : least;
+        most = exponent > most ? exponent : most;
+    }
+    const int centred = (least + most - range + 1) / 2;
+    const uint64_t lowest = centred < 0 ? 0 : centred > 254 - range ? 254 - range : centred;
+    tally->real = sum;
+    tally->lowest = most < 255 && most - least <= range ? lowest << 24 : CTRL_NO_RANGE_FITS;
+}
+)";
+
+constexpr std::string_view tally_reals = R"(
+    ctrl_seen[key].real += (double)newest - oldest;
+    if (__builtin_expect(ctrl_magnitude(newest) - ctrl_seen[key].lowest >= ($range + 1UL) << 24, 0) &&
+        (newest != 0 || ctrl_seen[key].lowest == CTRL_NO_RANGE_FITS))
+        ctrl_sum_afresh(ctrl_seen + key, ring, $size, $range);
+    const float sum = (float)ctrl_seen[key].real;
+)";
+
+constexpr std::string_view tally_integers = R"(
+    uint64_t sum = ctrl_seen[key].whole += (uint64_t)newest - (uint64_t)oldest;
+    if (__builtin_expect(ctrl_seen[key].lowest != 0, 0)) {
+        sum = ctrl_seen[key].lowest = 0;
+        for (uint32_t i = 0; i < $size; i++)
+            sum += (uint64_t)ring[i];
+        ctrl_seen[key].whole = sum;
+    }
 )";
 
 constexpr std::string_view window_firing = R"(
@@ -99,9 +121,10 @@ CTRL_INLINE uint32_t $op_last($out *outs, uint64_t *fault, uint32_t key$paramete
 
 constexpr std::string_view window_step = R"(
     $value *ring = ctrl_rings + key * $size;
-    const uint64_t seen = ctrl_seen[key] + 1;
+    const uint64_t seen = ++ctrl_seen[key]$seen;
     const uint32_t count = seen < $size ? (uint32_t)seen : $size;
-    ctrl_seen[key] = seen;
+    const $value newest = $op_value(in), oldest = ring[(seen - 1) % $size];
+    ring[(seen - 1) % $size] = newest;
 )";
 
 class OperatorWriter {
@@ -304,24 +327,25 @@ class OperatorWriter {
 )");
     }
 
-    [[nodiscard]] bool stores_by_vectors() const {
-        return dialect_ == Dialect::host && sums_by_halves() && op_.slide == 1 &&
-               op_.size * op_.value_type.size >= 32;
-    }
-
     [[nodiscard]] std::string window_body() const {
-        if (stores_by_vectors())
-            return words_(window_step) +
-                   words_(R"(    const $sum sum = $op_store(ring, seen - 1, $op_value(in));
-    uint32_t made = 0;
-    $op_compute(in, outs, &made, fault, replica, key, count, sum, ring, seen, ring, 0$arguments);
+        const int range = 29 - static_cast<int>(std::bit_width(static_cast<unsigned>(op_.size)));
+        const Words words = words_.with({{"range", range}});
+        if (op_.tallies)
+            return words(window_step) +
+                   words(op_.value_type.type_class == CTRL_CLASS_REAL ? tally_reals
+                                                                      : tally_integers) +
+                   words(R"(    uint32_t made = 0;
+    if (__builtin_expect(seen >= $size, 1)) /* then the count is a constant */
+        $op_compute(in, outs, &made, fault, replica, key, $size, sum, ring, seen, ring, 0$arguments);
+    else
+        $op_compute(in, outs, &made, fault, replica, key, (uint32_t)seen, sum, ring, seen, ring, 0$arguments);
     return made;
 )");
-        return words_(window_step) + words_("    ring[(seen - 1) % $size] = $op_value(in);\n") +
-               words_(op_.slide == 1 ? ""
-                                     : "    ctrl_newest[key] = in;\n    if (seen % $slide != 0)\n  "
-                                       "      return 0;\n") +
-               words_("    return $op_fire(in, outs, fault, key, count, seen, ring, 0$all);\n");
+        return words(window_step) +
+               words(op_.slide == 1 ? ""
+                                    : "    ctrl_newest[key] = in;\n    if (seen % $slide != 0)\n   "
+                                      "     return 0;\n") +
+               words("    return $op_fire(in, outs, fault, key, count, seen, ring, 0$all);\n");
     }
 
     [[nodiscard]] std::string apply() const {
@@ -331,17 +355,9 @@ class OperatorWriter {
                            {"room", op_.emits() ? ", outs, &made" : ""},
                            {"key", op_.key.empty() ? "" : ", key"}})(
                   "$op_compute($given$room, fault, replica$key$arguments)")}});
-        std::string text;
-        if (stores_by_vectors()) {
-            const bool wide = op_.value_type.size == 8;
-            text = words.with(
-                {{"mask", wide ? "int64_t" : "int32_t"},
-                 {"numbers", wide ? "0, 1, 2, 3" : "0, 1, 2, 3, 4, 5, 6, 7"},
-                 {"total", wide ? "sum[0] + sum[1]" : "(sum[0] + sum[2]) + (sum[1] + sum[3])"}})(
-                store_and_sum);
-        }
-        text += words("CTRL_INLINE uint32_t $op_apply($input, $out *outs, uint64_t *fault, "
-                      "uint32_t replica$parameters) {\n");
+        std::string text =
+            words("CTRL_INLINE uint32_t $op_apply($input, $out *outs, uint64_t *fault, "
+                  "uint32_t replica$parameters) {\n");
         if (!op_.key.empty())
             text += words("    const uint64_t key = $op_key(in);\n");
         if (op_.keyed)
@@ -369,9 +385,10 @@ class OperatorWriter {
 
 std::string operator_source(const Pipeline &pipeline, Dialect dialect) {
     // A device's functions are inlined as it is, and hidden ones can be on the host.
-    std::string text = dialect == Dialect::host
-                           ? "#include <string.h>\n#pragma GCC visibility push(hidden)\n"
-                           : "#include <string.h>\n#undef CTRL_INLINE\n#define CTRL_INLINE\n";
+    std::string text =
+        dialect == Dialect::host
+            ? "#include <string.h>\n#pragma GCC visibility push(hidden)\n" + std::string(tally_type)
+            : "#include <string.h>\n#undef CTRL_INLINE\n#define CTRL_INLINE\n";
     if (dialect == Dialect::host)
         text += pipeline.declarations;
     else
@@ -397,13 +414,14 @@ Words words_of(const Operator &op) {
             {"keys", op.keys},
             {"size", op.size},
             {"slide", op.slide},
+            {"seen", op.tallies ? ".seen" : ""},
             {"badkey", fault(op, Cause::bad_key, "key")}};
 }
 
 std::string type_name(const Operator &op, const State &state) {
     if (state.name.starts_with("ctrl_"))
         return words_of(op)(state.name == "ctrl_rings"  ? "$value"
-                            : state.name == "ctrl_seen" ? "uint64_t"
+                            : state.name == "ctrl_seen" ? state.type.name.c_str()
                                                         : "$in");
     return fmt::format("CtrlState{}_{}", op.number, state.name);
 }

@@ -20,7 +20,7 @@ namespace ctrl::streams {
 
 enum class Dialect {
     portable,
-    host, // it may use the host compiler's vectors, and its errors name the user's lines
+    host, // for the host's compiler, whose errors name the user's lines
 };
 
 // With the user's declarations before them.
@@ -30,7 +30,8 @@ std::string operator_source(const Pipeline &pipeline, Dialect dialect);
 void check_operators(const Pipeline &pipeline);
 
 // $op, the prefix of its functions; $in, $out and $value, its types; $replicas, $fanout, $keys,
-// $size, $slide; and $badkey, the fault of a `key` that is out of range.
+// $size, $slide; $seen, what follows ctrl_seen[key] to give its number; and $badkey, the fault of a
+// `key` that is out of range.
 Words words_of(const Operator &op);
 
 std::string type_name(const Operator &op, const State &state);

@@ -108,7 +108,8 @@ void blaming(const CtrlOperator &op, int number, const Check &check) {
 
 } // namespace
 
-Pipeline::Pipeline(const CtrlPipeline &given) : name(identifier(given.name, "its name")) {
+Pipeline::Pipeline(const CtrlPipeline &given, bool on_cores)
+    : name(identifier(given.name, "its name")), on_cores_(on_cores) {
     if (!given.operators || given.operator_count < 1)
         raise(CTRL_ERROR_INVALID, "it has no source: begin with a Source or a Generator");
     within(given.operator_count, 0, CTRL_MAX_OPERATORS, "the number of its operators");
@@ -229,9 +230,13 @@ void Pipeline::add_window(Operator &op, const CtrlWindow &given) {
     if (op.value_type.type_class == CTRL_CLASS_OPAQUE && mentions(op.compute, "ctrl_window_sum"))
         raise(CTRL_ERROR_INVALID, "ctrl_window_sum needs a window of numbers, and this holds {}",
               op.value_type.name);
-    op.window_states = {
-        place("ctrl_rings", CTRL_STATE_KEYED, op.value_type, op.size, op),
-        place("ctrl_seen", CTRL_STATE_KEYED, {"uint64_t", CTRL_CLASS_UNSIGNED, 8, 8}, 1, op)};
+    const bool is_real = op.value_type.type_class == CTRL_CLASS_REAL;
+    op.tallies = on_cores_ && op.slide == 1 && mentions(op.compute, "ctrl_window_sum") &&
+                 (!is_real || op.value_type.size == sizeof(float));
+    const Type seen = op.tallies ? Type{"CtrlTally", CTRL_CLASS_OPAQUE, 32, 8}
+                                 : Type{"uint64_t", CTRL_CLASS_UNSIGNED, 8, 8};
+    op.window_states = {place("ctrl_rings", CTRL_STATE_KEYED, op.value_type, op.size, op),
+                        place("ctrl_seen", CTRL_STATE_KEYED, seen, 1, op)};
     if (op.slide > 1)
         op.window_states.push_back(place("ctrl_newest", CTRL_STATE_KEYED, op.in, 1, op));
 }

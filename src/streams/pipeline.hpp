@@ -50,6 +50,8 @@ struct Operator {
     // A window's own state, for each key: its values, how many tuples it has seen, and if it slides
     // by more than one, the newest of them.
     std::vector<State> window_states;
+    // It keeps a running sum too, in a CtrlTally that takes the place of the number seen.
+    bool tallies = false;
 
     bool keyed = false;        // it keeps something for each key
     bool serial = false;       // each replica must take its tuples one at a time
@@ -83,7 +85,8 @@ struct Entry {
 // Throws CTRL_ERROR_INVALID, naming the operator at fault.
 class Pipeline {
   public:
-    explicit Pipeline(const CtrlPipeline &given);
+    // With `on_cores`, it is for the CPU, which takes each key's tuples one after another.
+    Pipeline(const CtrlPipeline &given, bool on_cores);
 
     [[nodiscard]] const Operator &first() const { return operators.front(); }
     [[nodiscard]] const Operator &last() const { return operators.back(); }
@@ -113,6 +116,8 @@ class Pipeline {
                 const Operator &op);
     void derive();
     void list_entries();
+
+    bool on_cores_;
 };
 
 inline std::size_t round_up(std::size_t number, std::size_t step) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace ctrl::streams {
 namespace {
 
@@ -57,10 +59,10 @@ std::string Program::units_text(const Step &step) {
 void StepWriter::add(const std::string &body, Extent units, int width, bool light) {
     const int number = static_cast<int>(program_.steps.size());
     program_.steps.push_back({units, width, light, counter, head->number, number + 1});
-    program_.source +=
-        fmt::format("\nCTRL_INLINE void ctrl_step_{}(uint32_t unit, uint32_t member, "
-                    "uint32_t *counters, {}) {{\n    const uint32_t count = {};{}}}\n",
-                    number, batch_parameters, count_text(counter), body);
+    program_.source += fmt::format(
+        "\nCTRL_INLINE void ctrl_step_{}(uint32_t unit, uint32_t member, "
+        "uint32_t *counters, {}) {{\n    const uint32_t count = {};{}}}\n",
+        number, batch_parameters, count_text(counter), std::exchange(preamble_, {}) + body);
 }
 
 std::string StepWriter::room(const std::string &type, std::size_t size, std::int64_t count) {
@@ -143,8 +145,25 @@ std::string StepWriter::passing_on(const std::string &call) const {
 )");
 }
 
-std::string StepWriter::taking(const std::string &state) const {
-    return words("\n        const uint32_t replica = $route;") +
+// On a core, the empty asm keeps each state's address in a register. The compiler would otherwise
+// add its parts up for every tuple.
+std::string StepWriter::taking(const std::function<std::string(const State &)> &address) {
+    const bool one_by_one = machine.workers > 0 && (head->serial || head->keyed);
+    const std::string state = state_arguments(*head, [&](const State &one) {
+        std::string place = address ? address(one) : "";
+        if (place.empty())
+            place = address_of(*head, one, "replica");
+        if (!one_by_one || one.per_replica())
+            return place;
+        preamble_ +=
+            fmt::format("\n    {0} *held_{1} = {2};\n    __asm__(\"\" : \"+r\"(held_{1}));",
+                        type_name(*head, one), one.name, place);
+        return "held_" + one.name;
+    });
+    const bool reads = one_by_one && head->kind != CTRL_GENERATOR;
+    return words(reads ? "\n        __builtin_prefetch(&$item + 32768 / sizeof $item, 0, 2);"
+                       : "") +
+           words("\n        const uint32_t replica = $route;") +
            passing_on(words("$op_apply($tuple, outs, &fault, replica") + state + ")");
 }
 

@@ -38,9 +38,9 @@ class StepWriter {
     // write from `to + made` on, and raise `made`. The variable `replica` must be set.
     [[nodiscard]] std::string passing_on(const std::string &call) const;
 
-    // The same for the stage's i-th tuple, with this for its state.
-    [[nodiscard]] std::string taking(const std::string &state) const;
-    [[nodiscard]] std::string taking() const { return taking(words("$state")); }
+    // The same for the stage's i-th tuple, in the next step that is added. `address` may put a
+    // state elsewhere than usual, where it does not return "".
+    std::string taking(const std::function<std::string(const State &)> &address = {});
 
     const Pipeline &pipeline;
     const Machine &machine;
@@ -53,17 +53,20 @@ class StepWriter {
     int counter = -1;
     std::size_t element_size = 0; // of its output
     std::size_t work_used = 0;
-    // Those of words_of(*head); $tuple, its i-th tuple; $route, that tuple's replica; $state, that
-    // `replica`'s; $element, $target and $total: the output's type, array and count.
+    // Those of words_of(*head); $tuple, its i-th tuple; $item, the element that holds it; $route,
+    // its replica; $state, that `replica`'s; $element, $target and $total: the output's type, array
+    // and count.
     Words words{};
 
   private:
     Program &program_;
+    std::string preamble_; // of the next step
     int sums_ = 0;
 };
 
 // Each adds the steps for the data of a stage whose first operator has several lanes: keys or
-// replicas, which may run at once but must each keep their order. $lane is the i-th tuple's.
+// replicas, which may run at once but must each keep their order. $lane is the i-th tuple's, and
+// $anylane the same but for a key that is out of range.
 void write_lanes_for_cores(StepWriter &writer, std::int64_t lanes);
 void write_lanes_for_threads(StepWriter &writer, std::int64_t lanes, bool by_position);
 

@@ -132,12 +132,13 @@ CTRL_INLINE uint32_t $op_rest($out *outs$k, uint32_t made$k, $element *to, uint6
                                {"route", words("(uint32_t)((ctrl_first + i) % $replicas)")}});
         const std::string item = &stage == &stages_.front() ? words("((const $in *)ctrl_input)[i]")
                                                             : (&stage - 1)->target + "[i]";
+        const Words plain = words.with({{"item", item}, {"tuple", item}});
         if (head.kind == CTRL_SOURCE)
-            return words.with({{"tuple", item}, {"route", "ctrl_inlet"}});
+            return plain.with({{"route", "ctrl_inlet"}});
         const Operator &sender = operators_[stage.begin - 1];
         if (deals(sender))
-            return words.with({{"tuple", item + ".tuple"}, {"route", item + ".replica"}});
-        const Words own = words.with({{"tuple", item}, {"turns", sender.turns}});
+            return plain.with({{"tuple", item + ".tuple"}, {"route", item + ".replica"}});
+        const Words own = plain.with({{"turns", sender.turns}});
         return own.with({{"route", own(sender.dispatch == CTRL_KEY_BY
                                            ? "(uint32_t)($op_key($tuple) % $replicas)"
                                        : sender.dispatch == CTRL_ROUND_ROBIN
@@ -227,7 +228,8 @@ CTRL_INLINE uint32_t $op_rest($out *outs$k, uint32_t made$k, $element *to, uint6
         } else {
             // A key that is out of range is some lane's, whose operator then reports it.
             words = words.with(
-                {{"lane",
+                {{"anylane", words(head.serial ? "$route" : "(uint32_t)$op_key($tuple)")},
+                 {"lane",
                   words(head.serial
                             ? "$route"
                             : "($op_key($tuple) < $keys ? (uint32_t)$op_key($tuple) : 0)")}});

@@ -53,7 +53,7 @@ std::unique_ptr<Engine> engine_for(const Pipeline &pipeline, const CtrlPipeline 
 } // namespace
 
 Stream::Stream(const CtrlPipeline &given, PCtrl controller)
-    : pipeline_(given),
+    : pipeline_(given, !controller->device.thread()),
       flush_after_(given.flush_seconds == 0 ? usual_flush : duration_of(given.flush_seconds)),
       to_generate_(given.tuples > 0 ? given.tuples : UINT64_MAX), consume_(given.consume),
       context_(given.context), workers_(Runtime::get().workers),
@@ -125,6 +125,12 @@ template <class Ready>
 bool Stream::await(Lock &lock, Deadline deadline, bool needs_pops, const Ready &ready) {
     for (bool spins = true; !stopped_ && !ready(); spins = false) {
         const Clock::time_point now = Clock::now();
+        if (needs_pops && now - patience >= stalled_since_ &&
+            (popper_ == std::thread::id() || popper_ == std::this_thread::get_id()))
+            raise(CTRL_ERROR_INVALID,
+                  "its Sink holds {} that nothing has popped in {} s, so this would wait for ever: "
+                  "pop on another thread or between pushes, or give it a consumer",
+                  byte_size(backlog_bytes_), patience.count());
         if (now >= deadline)
             return false;
         const std::uint32_t seen = changes_;
@@ -133,16 +139,9 @@ bool Stream::await(Lock &lock, Deadline deadline, bool needs_pops, const Ready &
             spin_until([&] { return changes_ != seen; }, std::min<Duration>(100us, deadline - now));
             lock.lock();
         }
-        if (changes_ != seen)
-            continue;
-        const Deadline limit = std::min(deadline, now + (needs_pops ? patience : long_time));
-        const bool quiet = !changed_.wait_until(lock, limit, [&] { return changes_ != seen; });
-        if (quiet && needs_pops && limit != deadline && stalled_ &&
-            (popper_ == std::thread::id() || popper_ == std::this_thread::get_id()))
-            raise(CTRL_ERROR_INVALID,
-                  "its Sink holds {} that no other thread has popped in {} s, so this would wait "
-                  "for ever: pop on another thread or between pushes, or give it a consumer",
-                  byte_size(backlog_bytes_), patience.count());
+        changed_.wait_until(lock,
+                            std::min(deadline, now + (needs_pops ? patience / 10 : long_time)),
+                            [&] { return changes_ != seen; });
     }
     return !stopped_;
 }
@@ -323,6 +322,7 @@ void Stream::drain() {
     if (reported_)
         return;
     discarding_ = true;
+    stalled_since_ = Deadline::max();
     notify(lock);
     end();
     wait(-1);
@@ -362,8 +362,10 @@ std::int64_t Stream::pop(std::byte *tuples, std::int64_t capacity, double second
             backlog_.pop_front();
         }
     }
-    if (stalled_)
+    if (stalled_since_ != Deadline::max()) {
+        stalled_since_ = Clock::now();
         notify(lock);
+    }
     return given;
 }
 
@@ -486,10 +488,10 @@ void Stream::deliver(std::span<const std::byte> tuples) {
         return;
     }
     Lock lock(mutex_);
-    stalled_ = backlog_bytes_ >= most_backlog;
+    stalled_since_ = Clock::now();
     const bool has_room = await(lock, Deadline::max(), false,
                                 [&] { return backlog_bytes_ < most_backlog || discarding_; });
-    stalled_ = false;
+    stalled_since_ = Deadline::max();
     if (!has_room || discarding_)
         return;
     lock.unlock();

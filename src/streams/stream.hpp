@@ -121,9 +121,9 @@ class Stream {
     std::size_t backlog_bytes_ = 0;
     int entry_ = 0; // the next batch that is not pushed: its entry, and its first index
     std::uint64_t first_ = 0;
-    bool ended_ = false, finished_ = false, discarding_ = false, stalled_ = false,
-         reported_ = false;
-    std::thread::id popper_; // the last
+    bool ended_ = false, finished_ = false, discarding_ = false, reported_ = false;
+    Deadline stalled_since_ = Deadline::max(); // the backlog has been full, with no pop
+    std::thread::id popper_;                   // the last
     std::optional<Error> failure_;
     Statistics statistics_;
 

@@ -154,8 +154,9 @@ class RandomPipeline {
         CtrlOperator &op = node.op;
         const bool by_key = sender.dispatch == CTRL_KEY_BY || op.replicas == 1;
         // A turn depends on what the sender was sent, and in which order.
-        const bool knows_replica = by_key || sender.dispatch == CTRL_BROADCAST ||
-                                   (sender.dispatch == CTRL_ROUND_ROBIN && in_order && knows_sender_);
+        const bool knows_replica =
+            by_key || sender.dispatch == CTRL_BROADCAST ||
+            (sender.dispatch == CTRL_ROUND_ROBIN && in_order && knows_sender_);
         knows_sender_ = knows_replica;
         order_ = in_order ? Order::all : std::min(order_, Order::by_key);
         op.key = "in.key";

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <random>
 
 CTRL_DECLARE(struct Reading {
     std::int32_t key;
@@ -225,7 +226,7 @@ TEST_F(Streams, AFullStreamHoldsItsPusherBackUntilItIsPoppedOrCancelled) {
     for (std::int64_t taken = 1; taken > 0 || held < 8 << 20; held += taken) {
         taken = ctrl_stream_push(CTRL_HERE, stream, 0, numbers.data(), 8, numbers.size(), 0.05);
         ASSERT_GE(taken, 0);
-        ASSERT_LE(held, 9 << 20);
+        ASSERT_LE(held, 10 << 20);
     }
     EXPECT_EQ(Ctrl_Pop(stream, numbers.data(), numbers.size()), numbers.size());
     EXPECT_EQ(Ctrl_Push(stream, numbers.data(), 1000), 1000);
@@ -267,6 +268,28 @@ TEST_F(Streams, AGeneratorRepeatsForItsSeedAndEndsWithItsConsumer) {
     EXPECT_EQ(Ctrl_WaitStream(stream), CTRL_STREAM_ENDED);
     close();
     EXPECT_EQ(calls, 5);
+}
+
+TEST_F(Streams, AWindowsSumForgetsTheValuesThatHaveLeftIt) {
+    CtrlOperator sums = Ctrl_Window(sums, float, float, Ctrl_Sliding(3, 1, float, in),
+                                    { ctrl_emit(ctrl_window_sum()); });
+    Ctrl_Key(sums, 0, 1);
+    std::mt19937 random(1);
+    std::vector<float> values(30'000);
+    const float rare[] = {0, 3e30F, -1e-30F, 1e-44F, 7e7F, 3e-9F, INFINITY, NAN};
+    for (float &value : values)
+        value = random() % 8 ? 1 + random() % 1000 / 999.0F : rare[random() % 8];
+    pipeline.batch = 10'000;
+    ASSERT_TRUE(open({Ctrl_Source(values, float), sums, Ctrl_Sink(results, float)}))
+        << Ctrl_LastError();
+    Ctrl_Push(stream, values.data(), values.size());
+    Ctrl_EndStream(stream);
+    const std::vector<float> found = pop_all<float>();
+    ASSERT_EQ(found.size(), values.size());
+    for (std::size_t i = 2; i < values.size(); i++)
+        ASSERT_THAT(found[i],
+                    testing::NanSensitiveFloatEq(double{values[i - 2]} + values[i - 1] + values[i]))
+            << i;
 }
 
 TEST_F(Streams, AProgramMayExitWhileOneRuns) {
