@@ -8,6 +8,7 @@ find_package(PNG REQUIRED)
 add_library(ctrl_apps STATIC
   apps/common/devices.cpp
   apps/common/input_file.cpp
+  apps/common/line_reader.cpp
   apps/common/output_file.cpp
   apps/common/progress.cpp
   apps/common/ranks.cpp
@@ -22,6 +23,9 @@ add_library(ctrl_apps STATIC
   apps/matpow/products.cpp
   apps/matpow/reference.cpp
   apps/small/small_kernel.cpp
+  apps/spike/reading_file.cpp
+  apps/spike/reference.cpp
+  apps/spike/spike.cpp
   apps/sobel/file_video.cpp
   apps/sobel/memory_video.cpp
   apps/sobel/reference.cpp
@@ -50,6 +54,7 @@ target_include_directories(ctrl-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 ctrl_bench_add_command(hotspot apps/hotspot/command.cpp)
 ctrl_bench_add_command(matpow apps/matpow/command.cpp)
 ctrl_bench_add_command(sobel apps/sobel/command.cpp)
+ctrl_bench_add_command(spike apps/spike/command.cpp)
 ctrl_bench_add_command(himeno apps/himeno/command.cpp)
 ctrl_bench_add_command(gemm apps/gemm/command.cpp)
 foreach(name vecmul fir pagerank matmul)

@@ -1,5 +1,5 @@
 # Each example checks its own result, and exits non-zero if that is wrong.
-foreach(name blend cholesky conjugate_gradient library_kernel pipeline reduction views)
+foreach(name blend cholesky conjugate_gradient library_kernel pipeline reduction views words)
   add_executable(ctrl-example-${name} ${name}.c)
   target_link_libraries(ctrl-example-${name} PRIVATE ctrl::ctrl)
 endforeach()

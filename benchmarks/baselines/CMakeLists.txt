@@ -51,6 +51,7 @@ endif()
 
 add_subdirectory(mpi)
 add_subdirectory(opencl)
+add_subdirectory(spike)
 add_subdirectory(start)
 
 pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)

@@ -1,5 +1,5 @@
 # `ctrl-bench compare`. A row is rows/ID.cpp: see row.hpp.
-set(rows C1 C2 C3 C4 C5 G1 G2 G3 G4 G5 G6 G7 M1 M2 D1 O1 P1 P2 L1 Idle Submit Start Urgent)
+set(rows C1 C2 C3 C4 C5 G1 G2 G3 G4 G5 G6 G7 M1 M2 D1 S1 S2 O1 P1 P2 L1 Idle Submit Start Urgent)
 # These take long, and run only when they are named.
 set(long_rows Controllers Memory)
 
@@ -27,6 +27,7 @@ add_library(ctrl_compare STATIC
   results.cpp
   row.cpp
   sobel_clip.cpp
+  spike_case.cpp
   submit_load.cpp
   tiny_case.cpp
   ${row_sources})

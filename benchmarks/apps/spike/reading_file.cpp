@@ -1,0 +1,90 @@
+#include "reading_file.hpp"
+
+#include <apps/common/quote.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace bench {
+namespace {
+
+constexpr int most_title_lines = 20;
+constexpr double largest_value = 1e30; // so that a window's sums stay finite
+constexpr std::string_view padding = " \t\"";
+
+// A spreadsheet may write a whole number as 7.0.
+std::optional<uint64_t> to_key(std::string_view text) {
+    text.remove_prefix(text.starts_with('+'));
+    uint64_t key = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), key);
+    const std::string_view rest(end, text.end());
+    const bool whole = rest.empty() || (rest[0] == '.' && trim(rest.substr(1), "0").empty());
+    return error == std::errc() && whole ? std::optional(key) : std::nullopt;
+}
+
+} // namespace
+
+ReadingFile::ReadingFile(const std::string &path, int64_t most_keys)
+    : lines_(path), part_size_(lines_.file().size() > 0 ? 4096 : 1), names_(most_keys) {}
+
+Readings ReadingFile::next() {
+    part_.clear();
+    while (part_.size() < part_size_ && lines_.next())
+        if (!lines_.content().empty() && !take_line())
+            lines_.fail(fmt::format("expected a key and a value, as in '7 21.5', not {}",
+                                    quote(lines_.text())));
+    if (part_.empty() && numbers_.empty() && titles_ > 1)
+        lines_.fail(
+            "the file ends, and none of its lines has a whole number for a key and then a value");
+    return part_;
+}
+
+bool ReadingFile::take_line() {
+    const std::string_view line = lines_.content();
+    const size_t end = std::min(line.find_first_of(" \t,;\""), line.size());
+    std::string_view rest = trim(line.substr(end), padding);
+    const bool comma = rest.starts_with(',');
+    if (comma || rest.starts_with(';'))
+        rest = trim(rest.substr(1), padding);
+    // After a semicolon or a tab, a comma can only be a decimal one.
+    std::string number(rest);
+    if (!comma && line.find_first_of(";\t") < size_t(rest.data() - line.data()))
+        std::ranges::replace(number, ',', '.');
+
+    const std::optional<uint64_t> key = to_key(line.substr(0, end));
+    const std::optional<double> value = to_number(number);
+    if (!key && !value && numbers_.empty() && !to_number(line.substr(0, end)))
+        return ++titles_ <= most_title_lines;
+    if (!key && value)
+        lines_.fail(
+            fmt::format("the key {} is not a whole number from 0 up", quote(line.substr(0, end))));
+    if (!key || !value)
+        return false;
+    if (!(std::abs(*value) <= largest_value))
+        lines_.fail(fmt::format("{} is not a number within {:g} of 0", quote(rest), largest_value));
+
+    const auto [entry, is_new] = numbers_.try_emplace(*key, numbers_.size());
+    if (is_new && entry->second == names_.size())
+        lines_.fail(fmt::format("this is one key more than {}: raise --keys", names_.size()));
+    if (is_new)
+        names_[entry->second] = *key;
+    part_.push_back({entry->second, float(*value)});
+    return true;
+}
+
+std::string ReadingFile::format(Readings readings) const {
+    return format_readings(readings, names_);
+}
+
+std::string format_readings(Readings readings, std::span<const uint64_t> names) {
+    std::string text;
+    for (const auto [key, value] : readings)
+        fmt::format_to(std::back_inserter(text), "{} {}\n", names.empty() ? key : names[key],
+                       value);
+    return text;
+}
+
+} // namespace bench
