@@ -62,6 +62,7 @@ add_library(ctrl_core OBJECT
   scheduling/inheritance.cpp
   scheduling/ready_list.cpp
   scheduling/slicer.cpp
+  scheduling/view_pieces.cpp
   trace/format.cpp
   trace/hooks.cpp
   trace/json_writer.cpp

@@ -30,14 +30,18 @@ CtrlStatus ctrl_set_schedule(CtrlSite site, PCtrl ctrl, CtrlSchedule schedule) {
             raise(CTRL_ERROR_INVALID,
                   "the schedule is {}: give CTRL_SCHEDULE_AFFINITY or CTRL_SCHEDULE_FIRST_COME",
                   static_cast<int>(schedule));
-        if (DeviceThread *thread = checked(ctrl).device.thread())
-            thread->first_come = schedule == CTRL_SCHEDULE_FIRST_COME;
+        checked(ctrl).for_each_device([&](const Device &device) {
+            if (device.thread())
+                device.thread()->first_come = schedule == CTRL_SCHEDULE_FIRST_COME;
+        });
     });
 }
 
 uint64_t ctrl_reloads(CtrlSite site, PCtrl ctrl) {
     std::uint64_t reloads = 0;
-    guarded(site, "Ctrl_Reloads",
-            [&](Runtime &) { reloads = checked(ctrl).device.driver().reloads(); });
+    guarded(site, "Ctrl_Reloads", [&](Runtime &) {
+        checked(ctrl).for_each_device(
+            [&](const Device &device) { reloads += device.driver().reloads(); });
+    });
     return reloads;
 }

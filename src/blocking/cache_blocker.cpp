@@ -15,13 +15,16 @@ namespace {
 constexpr std::size_t most_launches = 32;
 constexpr std::size_t most_successors = 64; // that are looked at
 
-// Of the cores' caches together.
-constexpr std::size_t least_working_set = 2;
 constexpr std::size_t most_bytes_a_thread = 256;
 
+// A core's L2 cache. On AMD's processors its part of the L3 is larger, and nearly as fast.
 std::size_t core_cache_bytes() {
-    const long known = sysconf(_SC_LEVEL2_CACHE_SIZE);
-    return byte_setting("CTRL_BLOCKING_CACHE").value_or(std::max(known, 512L << 10));
+    std::size_t bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10);
+#if defined(__x86_64__)
+    if (__builtin_cpu_is("amd"))
+        bytes *= 4;
+#endif
+    return byte_setting("CTRL_BLOCKING_CACHE").value_or(bytes);
 }
 
 const CpuKernel &kernel_of(const Request &launch) {
@@ -150,6 +153,9 @@ void Chain::run_block(std::size_t index, const Block &block) {
 }
 
 void Chain::run(WorkerPool &workers) {
+    if (trace::on())
+        for (const Member &member : std::span(members_).subspan(1))
+            trace::ran_ahead(*member.request);
     const Skew::Visit visit = [this](std::size_t index, const Block &block) {
         run_block(index, block);
     };
@@ -164,8 +170,6 @@ void Chain::settle() {
     for (const Member &member : std::span(members_).subspan(1)) {
         member.request->idle = true;
         member.request->ran_ahead = skipped_ == 0;
-        if (trace::on() && member.request->ran_ahead)
-            trace::ran_ahead(*member.request);
     }
     if (first_.early_error)
         std::rethrow_exception(first_.early_error);
@@ -185,7 +189,7 @@ bool CacheBlocker::try_to_run(Request &launch) const {
     for (const Use &use : uses)
         bytes += use.bytes;
     const int cores = workers_.width();
-    if (bytes / least_working_set / cores < cache_bytes_)
+    if (bytes / cores < cache_bytes_)
         return false;
 
     Chain chain(launch, workers_, Skew(launch.threads.rank, cores, cache_bytes_));

@@ -10,10 +10,10 @@ namespace {
 constexpr std::int64_t unbounded = std::int64_t{1} << 56;
 
 // Shares of the cache: what a sweep keeps alive, and what one call of a loop nest covers.
-constexpr double live_share = 1. / 2, band_share = 1. / 16;
+constexpr double live_share = 3. / 4, band_share = 1. / 16;
 
 // Narrower strips would defeat the prefetcher.
-constexpr double least_strip_share = 1. / 64;
+constexpr double least_strip_share = 1. / 48;
 
 // Strips of the last dimension begin on whole vectors.
 constexpr std::int64_t vector_threads = 16;

@@ -213,6 +213,9 @@ bool DeviceLane::retire() {
         timer_->passed(batch.steps);
     const Clock::time_point now = Clock::now();
     const Duration took = now - std::max(batch.begun, std::exchange(last_retired_, now));
+    // Two slices may be seen to end at once, so a slice's time counts from when it was enqueued.
+    if (const Step &step = in_flight_.front(); !step.failed && !batch.brief)
+        step.slice.took(step.slice.block ? now - batch.begun : took);
     for (std::size_t i = 0; i < batch.steps; i++)
         retire_step(took / batch.steps);
     return true;
@@ -234,8 +237,6 @@ void DeviceLane::retire_step(Duration took) {
     }
     step.staged.give_back();
 
-    if (!step.failed)
-        step.slice.took(took);
     if (!step.failed && step.slice.first)
         request.took(step.slice.block ? took * (request.thread_count() / step.slice.threads)
                                       : took);

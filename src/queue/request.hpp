@@ -23,6 +23,7 @@ struct Routine {
     void (*dropped)(void *arguments) = nullptr; // told of each request that is dropped or fails
     // Its launches on an accelerator have been seen to be brief up to so many threads.
     mutable std::atomic<std::int64_t> brief_threads{-1};
+    mutable Pace pace; // known only if it has been cut for the sake of priorities
 
     // Whether the old content of a parameter with this role has no part in the result.
     [[nodiscard]] bool replaces(CtrlRole role) const {

@@ -3,6 +3,7 @@
 #include "runtime/cut_launch.hpp"
 #include "runtime/eviction.hpp"
 #include "runtime/group_launch.hpp"
+#include "scheduling/view_pieces.hpp"
 
 #include <ctrl/host_task.h>
 
@@ -168,6 +169,9 @@ void issue_launch(Runtime &runtime, Controller &controller, CtrlSite site,
     const Routine &routine = device.routine_for(prototype);
     Call call(runtime, controller, site);
     admit(call);
+    if (Priorities::in_use() && device.thread() &&
+        issue_in_view_pieces(call, launch, device, routine))
+        return;
     launch_whole(call, launch, device, routine, nullptr);
 }
 

@@ -20,8 +20,8 @@ bool may_be_sliced(const Request &request) {
                [](const CtrlParameter &one) { return one.role >= CTRL_ROLE_REDUCE_SUM; });
 }
 
-} // namespace
-
+// The next block of about `wanted` threads, in index order, whose edges are multiples of `step` or
+// those of `bounds`. It begins at `next`, which then moves past it.
 backend::Block next_slice(const backend::Block &bounds, const CtrlIndex &step, std::int64_t wanted,
                           CtrlIndex &next) {
     backend::Block slice{next, bounds.end};
@@ -45,6 +45,8 @@ backend::Block next_slice(const backend::Block &bounds, const CtrlIndex &step, s
     next.*dimensions[dim] = slice.end.*dimensions[dim];
     return slice;
 }
+
+} // namespace
 
 Slicer::Slicer(const backend::DeviceInfo &device)
     : least_threads_(std::max(device.units, 1) * (device.shares_host_memory || device.emulator

@@ -1,4 +1,4 @@
-// Cuts an accelerator's long launches into slices of about two milliseconds, between which urgent
+// Cuts an accelerator's long launches into slices of a millisecond or two, between which urgent
 // work can overtake. The slices stay one request.
 #pragma once
 
@@ -8,11 +8,6 @@
 #include <unordered_map>
 
 namespace ctrl {
-
-// The next block of about `wanted` threads, in index order, whose edges are multiples of `step` or
-// those of `bounds`. It begins at `next`, which then moves past it.
-backend::Block next_slice(const backend::Block &bounds, const CtrlIndex &step, std::int64_t wanted,
-                          CtrlIndex &next);
 
 // Only the thread that drives the device uses it.
 class Slicer {

@@ -14,10 +14,19 @@ namespace {
 constexpr Duration fatal_patience = std::chrono::seconds(10);
 
 // A thread has a track for each depth of interruption.
-thread_local std::array<Track, 32> these_tracks{};
+constexpr std::size_t most_depths = 32;
+thread_local std::array<Track, most_depths> these_tracks{};
 thread_local std::size_t this_depth = 0;
+
+// What has been run with this thread's request, at each depth, and since when.
+struct Together {
+    std::vector<const Request *> requests;
+    Nanoseconds since = 0;
+};
+thread_local std::array<Together, most_depths> together;
+// The main thread may run requests after its objects have ended, but never together.
+thread_local bool any_together = false;
 thread_local std::uint64_t this_request = 0;
-thread_local std::vector<std::uint64_t> these_ran_ahead;
 
 Track add_thread_track() {
     std::array<char, 16> name{};
@@ -105,7 +114,9 @@ void loaded(std::string_view device, std::uint32_t &track, std::uint64_t count, 
 }
 
 void ran_ahead(const Request &request) {
-    these_ran_ahead.push_back(request.serial());
+    any_together = true;
+    together.at(this_depth).requests.push_back(&request);
+    together.at(this_depth).since = recorder->now();
 }
 
 void RunWork::begin(const Request &request) {
@@ -117,15 +128,17 @@ void RunWork::end() const {
     std::uint64_t serial = std::exchange(this_request, 0);
     if (serial == 0)
         return;
+    auto [others, since] = any_together ? std::exchange(together.at(this_depth), {}) : Together{};
+    std::erase_if(others, [](const Request *other) { return !other->ran_ahead; });
     Nanoseconds begin = began;
     const Nanoseconds share =
-        (recorder->now() - begin) / static_cast<Nanoseconds>(these_ran_ahead.size() + 1);
-    for (const std::uint64_t next : std::exchange(these_ran_ahead, {})) {
+        others.empty() ? 0 : (recorder->now() - since) / (std::ssize(others) + 1);
+    for (const Request *next : others) {
+        since += share;
         post_here({.type = Event::Type::run,
-                   .serial = std::exchange(serial, next),
-                   .begin = begin,
-                   .end = begin + share - shortest_slice});
-        begin += share;
+                   .serial = std::exchange(serial, next->serial()),
+                   .begin = std::exchange(begin, since),
+                   .end = since - shortest_slice});
     }
     post_here({.type = Event::Type::run, .serial = serial, .begin = begin});
 }

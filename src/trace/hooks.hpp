@@ -27,7 +27,8 @@ void finish_in_haste();
 void issued(const Request &request, const Predecessors &found);
 void failed(const Request &request, const char *reason);
 void spreading(std::size_t job); // the calling thread is about to offer that job to the workers
-// The request that this thread runs has done this one's work too, and they share its time equally.
+// The request that this thread runs begins this one's work too. If that marks it, they share the
+// time.
 void ran_ahead(const Request &request);
 // A device has just loaded so many binaries. `track` is 0 the first time.
 void loaded(std::string_view device, std::uint32_t &track, std::uint64_t count,

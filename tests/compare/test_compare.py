@@ -86,6 +86,10 @@ class CompareTest(unittest.TestCase):
             self.assertIn("it never", notes["libctrl"])
             self.assertEqual(notes["StarPU"], "skipped: ctrl-baseline-starpu was not built")
 
+    def test_the_urgent_launch_gets_a_verdict(self):
+        (table,) = self.results("Urgent")
+        self.assertRegex(table["lines"][0]["note"], r"target within 10 ms: (met|missed)")
+
     def test_each_condition_gets_a_verdict(self):
         tables = self.results("Idle", "Submit", "Start", "Memory")
         self.assertEqual({table["row"] for table in tables}, {"Idle", "Submit", "Start", "Memory"})

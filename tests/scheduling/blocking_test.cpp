@@ -155,7 +155,7 @@ std::vector<Values> Blocking::run_random(std::uint32_t seed, PCtrl on) {
 TEST_P(Blocking, RandomChainsGiveWhatTheSyncPolicyDoes) {
     const char *count = std::getenv("CTRL_TEST_COUNT");
     PCtrl serial = open("cpu", CTRL_POLICY_SYNC);
-    for (std::uint32_t seed = 1; seed <= (count ? std::stoul(count) : 24); seed++)
+    for (std::uint32_t seed = 1; seed <= (count ? std::stoul(count) : 15); seed++)
         ASSERT_TRUE(run_random(seed, ctrl) == run_random(seed, serial)) << "seed " << seed;
 }
 

@@ -16,6 +16,14 @@ CLOSURE_KERNEL(call);
 CLOSURE_KERNEL(mock_binary_a);
 CLOSURE_KERNEL(mock_binary_b);
 
+CTRL_KERNEL_PROTO(call_once, 1, CPULIB, 2, INVAL, uintptr_t, action, IO, HitTile_uint32_t, tile);
+CTRL_KERNEL_ACCESS(call_once, tile, CTRL_BLOCK);
+CTRL_KERNEL(call_once, CPULIB, uintptr_t action, KHitTile_uint32_t tile, {
+    (*reinterpret_cast<ActionPointer>(action))();
+    for (int64_t i = 0; i < threadCount.x; i++)
+        hit(tile, i)++;
+});
+
 namespace ctrl::test {
 namespace {
 
@@ -206,6 +214,29 @@ TEST_P(Binaries, UrgencyIsWorthAReload) {
 TEST_P(Binaries, FirstComeIgnoresThem) {
     EXPECT_OK(Ctrl_SetSchedule(ctrl, CTRL_SCHEDULE_FIRST_COME));
     EXPECT_THAT(order_of_binaries(-1), ElementsAre(0, 1, 2, 3, 4, 5));
+}
+
+class Libraries : public Priorities {};
+INSTANTIATE_TEST_SUITE_P(, Libraries, testing::Values(Target{"mock:3", CTRL_POLICY_ASYNC}),
+                         testing::PrintToStringParamName());
+
+TEST_P(Libraries, AreOvertakenBetweenViews) {
+    constexpr int threads = 100'003;
+    const Tile many = make(hitNewShapeSize(threads), 0), few = resident_cell();
+    Signal &begun = signal(), &issued = signal();
+    std::atomic<int> pieces = 0, before_urgent = 0;
+    const uintptr_t piece = closure([&] {
+        pieces++;
+        begun.set();
+        EXPECT_TRUE(issued.wait());
+    });
+    Ctrl_LaunchWithPriority(ctrl, -1, call_once, Ctrl_Threads(threads), piece, many);
+    ASSERT_TRUE(begun.wait());
+    Ctrl_Launch(ctrl, call, Ctrl_Threads(1), closure([&] { before_urgent = +pieces; }), 1, few);
+    issued.set();
+    EXPECT_EQ(values(many), sequence(threads, 1));
+    Ctrl_GlobalSync(ctrl);
+    EXPECT_LT(before_urgent, pieces);
 }
 
 TEST_P(Priorities, ANullControllerIsRefused) {

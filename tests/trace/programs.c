@@ -12,6 +12,7 @@
 Ctrl_NewType(int);
 
 CTRL_KERNEL_PROTO(add, 1, GENERIC, 2, IN, HitTile_int, from, IO, HitTile_int, to);
+CTRL_KERNEL_ACCESS(add, from, CTRL_BLOCK, to, CTRL_BLOCK);
 CTRL_KERNEL(add, GENERIC, KHitTile_int from, KHitTile_int to,
             { hit(to, threadId.x) += hit(from, threadId.x); });
 
@@ -104,6 +105,20 @@ static void spread(void) {
         Ctrl_Launch(ctrl, churn, Ctrl_Threads(count), a);
 }
 
+/* A long launch and a chain that can be blocked, with urgent launches during both. */
+static void overtakes(void) {
+    const HitTile_int a = new_tile(count), b = new_tile(count), few = new_tile(1);
+    Ctrl_SetPriority(ctrl, -1);
+    Ctrl_Launch(ctrl, churn, Ctrl_Threads(count), a);
+    for (int i = 0; i < 10; i++)
+        Ctrl_Launch(ctrl, add, Ctrl_Threads(count), a, b);
+    for (int i = 0; i < 5; i++) {
+        nanosleep(&(struct timespec){0, 1000000}, NULL);
+        Ctrl_LaunchWithPriority(ctrl, 0, churn, Ctrl_Threads(1), few);
+        Ctrl_ReadTile(ctrl, few);
+    }
+}
+
 static void waits(void) {
     Ctrl_HostTask(ctrl, nap);
     Ctrl_GlobalSync(ctrl); /* the wait */
@@ -151,12 +166,13 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } programs[] = {{"chain", chain},       {"fan", fan},
-                    {"many", many},         {"threads", threads},
-                    {"spread", spread},     {"waits", waits},
-                    {"fails", fails},       {"loses_device", loses_device},
-                    {"forks", forks},       {"holds_on", holds_on},
-                    {"odd_name", odd_name}, {"late", nothing}};
+    } programs[] = {{"chain", chain},        {"fan", fan},
+                    {"many", many},          {"threads", threads},
+                    {"spread", spread},      {"waits", waits},
+                    {"fails", fails},        {"loses_device", loses_device},
+                    {"forks", forks},        {"holds_on", holds_on},
+                    {"odd_name", odd_name},  {"late", nothing},
+                    {"overtakes", overtakes}};
     for (size_t i = 0; argc >= 4 && i < sizeof programs / sizeof *programs; i++) {
         if (strcmp(argv[1], programs[i].name) != 0)
             continue;

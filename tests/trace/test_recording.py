@@ -149,6 +149,18 @@ class Recording(TraceTest):
         for event in helped:
             self.assertEqual(trace.requests[event["args"]["part_of"]]["name"], "churn")
 
+    def test_launches_that_are_overtaken_sliced_or_blocked(self):
+        for device in ("cpu", "mock:1"):
+            with self.subTest(device):
+                trace = self.record("overtakes", device, "async", 20_000, CTRL_BLOCKING_CACHE="1K")
+                long, *urgent = trace.named("churn")
+                self.assertEqual([e["args"].get("priority") for e in urgent], [None] * 5)
+                self.assertEqual([e["args"]["priority"] for e in trace.named("add")], [-1] * 10)
+                parts = [e for e in trace.slices if e["args"].get("part_of") == long["args"]["id"]]
+                if device != "cpu":
+                    earlier = sum(e["end"] - e["begin"] for e in parts)
+                    self.assertEqual(nanoseconds(long["args"]["earlier"]), earlier)
+
     def test_a_wait_names_its_line_and_what_it_waited_for(self):
         trace = self.record("waits", "cpu", "async")
         (wait,) = (e for e in trace.slices if e["cat"] == "wait")

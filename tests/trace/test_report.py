@@ -92,6 +92,26 @@ class Report(TraceTest):
         ]
         self.assertEqual(self.rows("tasks"), expected)
 
+    def test_priorities_efficiency_and_reloads(self):
+        self.assertEqual(self.rows("priorities"), [])
+        self.assertEqual(self.rows("devices"), [("gpu:0", 410, 330 / 410, 0, 0)])
+        report = self.report(
+            trace_of(
+                [
+                    span(COMPUTE, "help", "blur", 10, 110, part_of=1),
+                    span(UP, "load", "load", 120, 150),
+                    request(2, COMPUTE_TOO, "kernel", "sum", 120, 200, issued=100, priority=5),
+                    request(1, COMPUTE, "kernel", "blur", 210, 410, waited=10, earlier=100),
+                ]
+            )
+        )
+        rows = {
+            key: [tuple(row.values()) for row in report[key]] for key in ("priorities", "devices")
+        }
+        expected = [(5, "gpu:0", 1, 20, 20, 80, 100), (0, "gpu:0", 1, 10, 10, 300, 410)]
+        self.assertEqual(rows["priorities"], expected)
+        self.assertEqual(rows["devices"], [("gpu:0", 400, (380 - 30) / 400, 1, 30)])
+
     def test_bytes_moved(self):
         expected = [("gpu:0", "upload", 2, 4000, 400, 1e7), ("gpu:0", "download", 1, 700, 70, 1e7)]
         self.assertEqual(self.rows("transfers"), expected)
