@@ -6,7 +6,7 @@ namespace bench {
 
 void run_C4(const Bench &bench) {
     const OpenControllers ctrl("cpu", CTRL_POLICY_ASYNC);
-    HotspotCase hotspot(ctrl, bench.quick ? 1001 : 8192, bench.quick ? 9 : 50, false);
+    HotspotCase hotspot(ctrl, bench.quick ? 1001 : 8192, bench.quick ? 9 : 32, false);
     bench.measure(hotspot.against(
         {{"OpenMP", 2, openmp_baseline("hotspot", hotspot.sizes(), hotspot.input())}}));
 }
