@@ -1,6 +1,9 @@
 #include "opencl/queue_lane.hpp"
 
+#include "opencl/discovery.hpp"
+
 #include <algorithm>
+#include <future>
 #include <utility>
 
 namespace ctrl::opencl {
@@ -25,11 +28,32 @@ bool has_ended(const cl::Event &event) {
     return status == CL_COMPLETE;
 }
 
+// A wait in Intel's emulator slows its kernels by half when the host has work too.
+bool waits_compete(const cl::Device &device) {
+    const cl::Platform platform(query<CL_DEVICE_PLATFORM>(device));
+    return family_of(query<CL_PLATFORM_NAME>(platform)) == Family::intel_fpga_emulator;
+}
+
+// The callback owns the promise, since it may still be using it when the sleeper has gone. It is
+// called for a command that fails too.
+void sleep_until_called_back(cl::Event event) {
+    using Promise = std::promise<void>;
+    auto promise = std::make_unique<Promise>();
+    const std::future<void> ended = promise->get_future();
+    const auto wake = [](cl_event, cl_int, void *owned) {
+        std::unique_ptr<Promise>(static_cast<Promise *>(owned))->set_value();
+    };
+    if (event.setCallback(CL_COMPLETE, wake, promise.get()) != CL_SUCCESS)
+        return;
+    std::ignore = promise.release();
+    ended.wait();
+}
+
 } // namespace
 
 QueueLane::QueueLane(const Context &context, Copies copies, Priority priority)
-    : context_(context), priority_(priority), queue_(context.make_queue(priority)),
-      copies_(copies) {}
+    : context_(context), priority_(priority), queue_(context.make_queue(priority)), copies_(copies),
+      waits_compete_(waits_compete(context.device())) {}
 
 // Profiling slows every command on some drivers, so only a trace gets a queue that has it.
 bool QueueLane::start_timing() {
@@ -147,6 +171,8 @@ void QueueLane::fence() {
 std::function<void()> QueueLane::sleeper() {
     if (fences_.empty() || !fences_.front().last() || !fences_.front().elsewhere.empty())
         return {};
+    if (waits_compete_)
+        return [last = fences_.front().last] { sleep_until_called_back(last); };
     return [last = fences_.front().last] { last.wait(); };
 }
 

@@ -8,8 +8,8 @@
 
 namespace ctrl::opencl {
 
-// It uses no callback, user event or kernel, and waits only if asked: an FPGA's runtime can take
-// it.
+// On a board it uses no callback, user event or kernel, and waits only if asked: an FPGA's runtime
+// can take it.
 class QueueLane : public backend::Lane {
   public:
     enum class Copies { rectangular, by_rows };
@@ -60,6 +60,7 @@ class QueueLane : public backend::Lane {
     Priority priority_;
     cl::CommandQueue queue_;
     Copies copies_;
+    bool waits_compete_;               // with the kernels, for the host's cores
     std::vector<std::byte> zeros_;     // empty until it is needed
     std::unique_ptr<SpanTimer> timer_; // null with no trace
     Fence open_;
