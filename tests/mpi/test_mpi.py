@@ -69,6 +69,17 @@ class Results(MpiTest):
         self.check(6, "library", "cpu")
 
 
+class Traffic(MpiTest):
+    def test_a_step_sends_its_halo_and_its_reduction_alone(self):
+        example = BUILD / "bin/ctrl-example-halo_traffic"
+        if not example.exists():
+            self.skipTest("the examples were not built")
+        slabs, pencils, _ = self.output_of(4, example, 12, CTRL_DEVICE="cpu").splitlines()
+        self.assertIn(f"4 messages of {4 * (2 * 12 * 12 + 3)} bytes", slabs)
+        self.assertIn(f"5 messages of {4 * (13 * 12 + 3)} bytes", pencils)
+        self.assertIn(f"sum {12**3 - 11**3}", pencils)
+
+
 class Cores(MpiTest):
     def masks(self, ranks, **settings):
         script = f"{BUILD / 'bin/ctrl-test-mpi-faults'} none; true"

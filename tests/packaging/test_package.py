@@ -69,7 +69,7 @@ class Package(InstalledTest):
     def test_library_links_no_device_api(self):
         libraries = self.output_of("ldd", self.lib / "libctrl.so")
         self.assertIn("libc.so", libraries)
-        self.assertNotRegex(libraries, "(?i)lib(cuda|cublas|nvrtc|opencl)")
+        self.assertNotRegex(libraries, "(?i)lib(cuda|cublas|nvrtc|opencl|mpi)")
 
     def test_commands_load_the_moved_library(self):
         for command in (self.prefix / "bin").glob("ctrl*"):
