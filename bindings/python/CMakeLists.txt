@@ -19,6 +19,7 @@ if(CTRL_PREFIX)
 else()
   set(CTRL_BUILD_BENCHMARKS OFF CACHE BOOL "")
   set(CTRL_BUILD_EXAMPLES OFF CACHE BOOL "")
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libctrl/native)
   add_subdirectory(../.. libctrl)
 endif()
 
