@@ -76,6 +76,7 @@ class Tasks(Test):
             ("may not issue requests or wait", lambda _: tile.get()),
             ("may not issue requests or wait", lambda _: controller.close()),
             ("may not issue requests or wait", lambda _: ctrl.wrap(np.zeros(2))),
+            ("generator", lambda x: (yield x)),
             ("SystemExit", lambda _: sys.exit(3)),
         ]:
             controller.host_task(task, tile)

@@ -55,6 +55,7 @@ class Tiles(Test):
         tile = ctrl.tile(model)
         self.assertEqual(tile[-1, np.int8(2), 0], model[-1, 2, 0])
         assert_array_equal(tile[..., 1:3], model[..., 1:3])
+        self.assertEqual([bool(tile[:1, :1, n : n + 1]) for n in range(2)], [False, True])
         tile[1, :, -1] = model[1, :, -1] = [7, 8, 9]
         tile[:, 1:], model[:, 1:] = tile[:, :-1], model[:, :-1]
         assert_array_equal(list(tile), model)
@@ -162,6 +163,11 @@ class Kernels(Test):
                 controller.launch(saxpy, np.float16(1), y, y)
                 controller.launch(saxpy, 1.0, y[:-1], y[1:])
                 assert_array_equal(y[1:], 2 * x[1:] + 2 * x[:-1])
+
+    def test_text_runs_on_an_fpga_too(self):
+        values = np.arange(12, dtype=np.int32).reshape(3, 4)
+        ctrl.open(self.device("fpga")).launch(bump, 5, values)
+        assert_array_equal(values.ravel(), range(5, 17))
 
     def test_structs_reductions_and_threads(self):
         point = ctrl.struct("Point", tag="uint8", at=("float32", 2))

@@ -18,7 +18,7 @@ struct Use {
 // The issuer owns it until libctrl has it, and then its lane does.
 class Task {
   public:
-    Task(CtrlSite site, nb::object function) : site_(site), function_(std::move(function)) {}
+    explicit Task(nb::object function) : function_(std::move(function)) {}
 
     void add(nb::handle value) { arguments_.append(value); }
 
@@ -37,7 +37,7 @@ class Task {
         try {
             task.call(tiles);
         } catch (const nb::python_error &error) {
-            fail_task(task.site_, error.value());
+            fail_task(error.value());
         }
         task.function_.reset();
         task.arguments_.reset();
@@ -81,15 +81,17 @@ class Task {
             arguments_[operand.position] = own.object;
         }
         const nb::tuple all(arguments_);
-        if (!nb::steal(or_sleep([&] {
-                 return PyObject_CallObject(function_.ptr(), all.ptr());
-             })).is_valid())
+        const nb::object result =
+            nb::steal(or_sleep([&] { return PyObject_CallObject(function_.ptr(), all.ptr()); }));
+        if (!result.is_valid())
             throw nb::python_error();
+        if (PyCoro_CheckExact(result.ptr()) || PyGen_CheckExact(result.ptr()))
+            raise_error(PyExc_TypeError,
+                        "it gave a coroutine or a generator, which nothing would run");
         for (const auto &[memory, own] : written_copies)
             copy(memory, own.view, {"a tile"});
     }
 
-    CtrlSite site_;
     nb::object function_;
     nb::list arguments_;
     std::vector<Operand> operands_;
@@ -99,7 +101,7 @@ void host_task(const Controller &controller, const nb::callable &function, const
                int lane) {
     collect();
     const CtrlSite site = caller_site();
-    auto task = std::make_unique<Task>(site, function);
+    auto task = std::make_unique<Task>(function);
     std::vector<CtrlTile> tiles;
     std::vector<CtrlRole> roles;
     for (nb::handle value : values) {

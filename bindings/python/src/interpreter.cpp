@@ -100,9 +100,9 @@ void raise_error(nb::handle type, const std::string &text) {
     throw nb::python_error();
 }
 
-void fail_task(CtrlSite site, nb::handle exception) {
+void fail_task(nb::handle exception) {
     const std::string text = describe(exception);
-    ctrl_fail(site, "%s", text.c_str());
+    ctrl_fail({}, "%s", text.c_str());
     auto &causes = Errors::get().causes;
     causes.push_back({text, nb::borrow(exception)});
     if (causes.size() > max_causes) {

@@ -80,7 +80,7 @@ auto checked(Call &&call) {
 }
 
 // Fails the running host task with this exception, which becomes the cause of the TaskError.
-void fail_task(CtrlSite site, nb::handle exception);
+void fail_task(nb::handle exception);
 
 // A str, bytes or os.PathLike as the file system spells it.
 std::string path_of(nb::handle path);

@@ -200,7 +200,7 @@ void Tile::check_writable(Subject subject) const {
 
 const Tile *as_tile(nb::handle value) {
     static const nb::handle type = nb::type<Tile>();
-    return value.type().is(type) ? nb::inst_ptr<Tile>(value) : nullptr;
+    return value.type().is(type) && nb::inst_ready(value) ? nb::inst_ptr<Tile>(value) : nullptr;
 }
 
 void bind_tile(nb::module_ &module, nb::class_<Controller> &controller) {
@@ -228,6 +228,8 @@ void bind_tile(nb::module_ &module, nb::class_<Controller> &controller) {
         .def("__getitem__", get_item, "key"_a.none())
         .def("__setitem__", set_item, "key"_a.none(), "value"_a.none())
         .def("__len__", [](const Tile &self) { return self.handle.view.card[0]; })
+        .def("__bool__",
+             [](const Tile &self) { return invoke(shared_array(self, false).attr("__bool__")); })
         .def("__iter__", [](const Tile &self) { return nb::iter(copied_array(self)); })
         .def(
             "__array__",
