@@ -231,6 +231,14 @@ CTRL_API CtrlStatus ctrl_pipeline_write(CtrlSite site, const CtrlPipeline *pipel
 
 /* The rest serves the macros above. */
 
+#ifdef __cplusplus
+#define CTRL_ZEROS \
+    {}
+#else
+#define CTRL_ZEROS \
+    { 0 }
+#endif
+
 #define CTRL_TYPE_OF(T) ctrl_type_from(CTRL_TEXT(T), CTRL_TYPE_CLASS(T), sizeof(T), __alignof__(T))
 #define CTRL_OPERATOR(name, kind, In, Out, compute) \
     ctrl_operator_of(CTRL_HERE, #name, kind, CTRL_TYPE_OF(In), CTRL_TYPE_OF(Out), compute)
@@ -248,8 +256,7 @@ CTRL_INLINE CtrlWindow ctrl_window_of(int size, int slide, const char *value, Ct
 
 CTRL_INLINE CtrlOperator ctrl_operator_of(CtrlSite site, const char *name, CtrlOperatorKind kind,
                                           CtrlType in, CtrlType out, const char *compute) {
-    CtrlOperator op;
-    __builtin_memset(&op, 0, sizeof op);
+    CtrlOperator op = CTRL_ZEROS;
     op.name = name;
     op.kind = kind;
     op.site = site;
@@ -280,8 +287,7 @@ CTRL_INLINE void ctrl_add_state(CtrlOperator *op, const char *name, CtrlStateKin
 
 CTRL_INLINE CtrlPipeline ctrl_pipeline_of(const char *name, const CtrlOperator *operators,
                                           int count) {
-    CtrlPipeline pipeline;
-    __builtin_memset(&pipeline, 0, sizeof pipeline);
+    CtrlPipeline pipeline = CTRL_ZEROS;
     pipeline.name = name;
     pipeline.operators = operators;
     pipeline.operator_count = count;

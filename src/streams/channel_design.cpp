@@ -22,7 +22,7 @@ constexpr std::string_view kernel_head = R"(
 // Replica $replica of '$name'.
 CTRL_KERNEL($kernel, FPGA, PIPELINE(TASK),
             uint64_t ctrl_first, uint64_t ctrl_seed, uint64_t ctrl_extra, uint32_t ctrl_step,
-            uint32_t ctrl_count, uint32_t ctrl_inlet, KTILE(uint8_t, input_tile),
+            uint32_t ctrl_tuples, uint32_t ctrl_inlet, KTILE(uint8_t, input_tile),
             KTILE(uint8_t, output_tile), KTILE(uint64_t, report_tile), KTILE(uint8_t, work_tile),
             KTILE(uint8_t, state_tile)) {)";
 
@@ -146,9 +146,9 @@ class KernelWriter {
             const Words words = words_.with({{"entry", number}});
             own += words(
                 source ? phase == Phase::data
-                             ? "ctrl_step == $entry && ctrl_inlet == replica ? ctrl_count : "
-                             : "ctrl_step == $entry && replica - ctrl_first < ctrl_count ? 1 : "
-                       : "ctrl_step == $entry ? ctrl_count : ");
+                             ? "ctrl_step == $entry && ctrl_inlet == replica ? ctrl_tuples : "
+                             : "ctrl_step == $entry && replica - ctrl_first < ctrl_tuples ? 1 : "
+                       : "ctrl_step == $entry ? ctrl_tuples : ");
             work += words("\n            if (ctrl_step == $entry)\n                made = ") +
                     words(call_of(phase));
         }

@@ -44,7 +44,7 @@ struct Arguments {
 };
 inline constexpr const char *kernel_parameters =
     "(uint64_t ctrl_first, uint64_t ctrl_seed, uint64_t ctrl_extra, uint32_t ctrl_step, "
-    "uint32_t ctrl_count, uint32_t ctrl_inlet, IN uint8_t input_tile, OUT uint8_t output_tile, "
+    "uint32_t ctrl_tuples, uint32_t ctrl_inlet, IN uint8_t input_tile, OUT uint8_t output_tile, "
     "IO uint64_t report_tile, IO uint8_t work_tile, IO uint8_t state_tile)";
 
 // While it lives, the calling thread's calls to libctrl return their errors.

@@ -8,7 +8,7 @@ namespace ctrl::streams {
 namespace {
 
 std::string count_text(int counter) {
-    return counter < 0 ? "ctrl_count" : fmt::format("((uint32_t *)ctrl_work)[{}]", counter);
+    return counter < 0 ? "ctrl_tuples" : fmt::format("((uint32_t *)ctrl_work)[{}]", counter);
 }
 
 constexpr std::string_view sum_level = R"(

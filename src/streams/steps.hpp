@@ -14,11 +14,11 @@ namespace ctrl::streams {
 // The parameters of each step's function, after `unit`, `member` and `counters`. The report holds a
 // fault, after which no step may run, and then the number of tuples that have reached the output.
 inline constexpr const char *batch_parameters =
-    "uint64_t ctrl_first, uint64_t ctrl_seed, uint32_t ctrl_count, uint32_t ctrl_inlet, "
+    "uint64_t ctrl_first, uint64_t ctrl_seed, uint32_t ctrl_tuples, uint32_t ctrl_inlet, "
     "const uint8_t *ctrl_input, uint8_t *ctrl_output, uint64_t *ctrl_report, uint8_t *ctrl_work, "
     "uint8_t *ctrl_state";
 inline constexpr const char *batch_arguments =
-    "ctrl_first, ctrl_seed, ctrl_count, ctrl_inlet, "
+    "ctrl_first, ctrl_seed, ctrl_tuples, ctrl_inlet, "
     "ctrl_input, ctrl_output, ctrl_report, ctrl_work, ctrl_state";
 
 struct Machine {

@@ -12,10 +12,14 @@ class ThreadEngine final : public QueueEngine {
   public:
     ThreadEngine(const Pipeline &pipeline, const Settings &settings, std::int64_t usual_batch)
         : QueueEngine(pipeline, settings, usual_batch), machine_(thread_machine(settings.device)),
-          program_(write_steps(pipeline, machine_, batch_)),
-          prototype_(step_kernel(pipeline, machine_, program_)) {
+          program_(write_steps(pipeline, machine_, batch_)) {
         common_.work = new_tile(program_.work_bytes);
-        check(ctrl_prepare({}, controller_, &prototype_));
+        for (const Step &step : program_.steps) {
+            const CtrlPrototype *&kernel = kernels_[step.width];
+            if (!kernel)
+                kernel = &step_kernel(pipeline, machine_, program_, step.width);
+            check(ctrl_prepare({}, controller_, kernel));
+        }
     }
 
   private:
@@ -28,14 +32,14 @@ class ThreadEngine final : public QueueEngine {
             const Ctrl_Thread threads =
                 Ctrl_Threads(round_up(step.units.of(most) * step.width, step_group));
             arguments.step = number;
-            check(ctrl_launch({}, controller_, &prototype_, &threads, &arguments));
+            check(ctrl_launch({}, controller_, kernels_[step.width], &threads, &arguments));
             number = step.next;
         }
     }
 
     const Machine machine_;
     const Program program_;
-    const CtrlPrototype &prototype_;
+    std::map<int, const CtrlPrototype *> kernels_; // by the width of their steps
 };
 
 } // namespace

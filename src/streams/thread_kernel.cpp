@@ -23,7 +23,7 @@ constexpr std::string_view one_step = R"(
 constexpr std::string_view resident = R"(
     CTRL_LOCAL uint64_t order[8];
     $global volatile uint64_t *ring = ($global volatile uint64_t *)ctrl_extra;
-    const uint32_t me = (uint32_t)threadId.x, patience = ctrl_count;
+    const uint32_t me = (uint32_t)threadId.x, patience = ctrl_tuples;
     const uint64_t start = ring[$finished];
     uint8_t *ctrl_input = output_tile.data;
     for (uint64_t number = start; number < start + 1024; number++) {
@@ -44,7 +44,7 @@ constexpr std::string_view resident = R"(
         ctrl_barrier();
 
         const uint64_t ctrl_first = order[$first];
-        const uint32_t ctrl_count = (uint32_t)order[$count], ctrl_inlet = (uint32_t)order[$inlet];
+        const uint32_t ctrl_tuples = (uint32_t)order[$count], ctrl_inlet = (uint32_t)order[$inlet];
         $global uint8_t *ctrl_output = ($global uint8_t *)(ring + $outputs + order[$slot] * $slotoutput);
         $global volatile uint64_t *tuples = ring + $inputs + order[$slot] * $slotinput;
         const uint32_t words = (uint32_t)order[$inputwords];
@@ -57,7 +57,7 @@ constexpr std::string_view resident = R"(
         }
         for (int step = (int)order[$step]; step >= 0; step = ctrl_after(step)) {
             ctrl_barrier();
-            const uint32_t threads = ctrl_threads_of(step, ctrl_count, ctrl_work);
+            const uint32_t threads = ctrl_threads_of(step, ctrl_tuples, ctrl_work);
             for (uint32_t thread = me; thread < threads; thread += $group)
                 ctrl_run(step, thread, counters, $arguments);
         }
@@ -76,10 +76,13 @@ constexpr std::string_view resident = R"(
     }
 )";
 
-std::string dispatchers(const Program &program) {
+// For the steps of this width, or with 0 for all.
+std::string dispatchers(const Program &program, int width) {
     std::string runs, threads, nexts;
     for (std::size_t number = 0; number < program.steps.size(); number++) {
         const Step &step = program.steps[number];
+        if (width != 0 && step.width != width)
+            continue;
         const Words words{{"step", number},
                           {"width", step.width},
                           {"units", Program::units_text(step)},
@@ -103,7 +106,7 @@ void ctrl_run(uint32_t step, uint32_t thread, uint32_t *counters, $parameters) {
     switch (step) {
 $runs    }
 }
-uint32_t ctrl_threads_of(int step, uint32_t ctrl_count, uint8_t *ctrl_work) {
+uint32_t ctrl_threads_of(int step, uint32_t ctrl_tuples, uint8_t *ctrl_work) {
     switch (step) {
 $threads    }
     return 0;
@@ -117,22 +120,25 @@ $nexts    }
 }
 
 const CtrlPrototype &define(const Pipeline &pipeline, const Machine &machine,
-                            const Program &program, CtrlKind kind, int group,
-                            const std::string &body) {
+                            const Program &program, int width, int group, const std::string &body) {
     const Words words{{"digits", 1 << machine.digit_bits()},
                       {"team", machine.team},
                       {"teams", group / machine.team}};
     const std::string text =
-        words(machine.team == 1 ? "    uint32_t counters[$digits];"
-                                : "    CTRL_LOCAL uint32_t all_counters[$teams * $digits];\n"
-                                  "    uint32_t *counters = all_counters + (uint32_t)localId.x / "
-                                  "$team * $digits;") +
+        words(machine.team == 1 || width == 1
+                  ? "    uint32_t counters[$digits];"
+                  : "    CTRL_LOCAL uint32_t all_counters[$teams * $digits];\n"
+                    "    uint32_t *counters = all_counters + (uint32_t)localId.x / "
+                    "$team * $digits;") +
         std::string(pointers) + body;
-    const std::string source = program.source + dispatchers(program);
+    const std::string source = program.source + dispatchers(program, width);
     const std::string signature =
         fmt::format("{}{} GROUP({})", pipeline.name, kernel_parameters, group);
     const CtrlText declarations{source.c_str(), {}};
-    const CtrlKernelBody only{machine.team > 1 ? CTRL_KIND_CUDA : kind, {text.c_str(), {}}};
+    const CtrlKind kind = machine.team > 1 ? CTRL_KIND_CUDA
+                          : width == 0     ? CTRL_KIND_GPU
+                                           : CTRL_KIND_GENERIC;
+    const CtrlKernelBody only{kind, {text.c_str(), {}}};
     const CtrlPrototype *prototype = ctrl_define({}, signature.c_str(), &declarations, &only, 1);
     if (!prototype)
         throw Error(Ctrl_LastStatus(), Ctrl_LastError());
@@ -146,8 +152,8 @@ Machine thread_machine(const std::string &device) {
 }
 
 const CtrlPrototype &step_kernel(const Pipeline &pipeline, const Machine &machine,
-                                 const Program &program) {
-    return define(pipeline, machine, program, CTRL_KIND_GENERIC, step_group,
+                                 const Program &program, int width) {
+    return define(pipeline, machine, program, width, step_group,
                   Words{{"arguments", batch_arguments}}(one_step));
 }
 
@@ -177,7 +183,7 @@ const CtrlPrototype &resident_kernel(const Pipeline &pipeline, const Machine &ma
                       {"outputs", layout.outputs()},
                       {"slotinput", layout.slot_input_words},
                       {"slotoutput", layout.slot_output_words}};
-    return define(pipeline, machine, program, CTRL_KIND_GPU, group, words(resident));
+    return define(pipeline, machine, program, 0, group, words(resident));
 }
 
 } // namespace ctrl::streams

@@ -1,4 +1,5 @@
-// The steps of a pipeline as one kernel for many threads, so that a device compiles only once.
+// The steps of a pipeline as kernels for many threads. Steps share a kernel, since each costs a
+// compilation.
 #pragma once
 
 #include "streams/steps.hpp"
@@ -10,9 +11,10 @@ inline constexpr int step_group = 256; // threads
 // For the device of this name.
 Machine thread_machine(const std::string &device);
 
-// A launch runs the step `ctrl_step`, and may have more threads than that needs.
+// For the steps of one width, so that the rest do not take the memory and registers that teams
+// need. A launch runs the step `ctrl_step`, and may have more threads than that needs.
 const CtrlPrototype &step_kernel(const Pipeline &pipeline, const Machine &machine,
-                                 const Program &program);
+                                 const Program &program, int width);
 
 // What the host and a resident kernel share, in 64-bit words. A batch's order lies at
 // orders + order_words * (its number modulo the slots).
@@ -30,8 +32,9 @@ struct RingLayout {
 };
 
 // One work-group takes each batch that is posted at the address `ctrl_extra` through all its steps.
-// It leaves when it has looked `ctrl_count` times in vain, or has done many batches, since a driver
-// may wait for every kernel before it does something else. The tuples pass through `output_tile`.
+// It leaves when it has looked `ctrl_tuples` times in vain, or has done many batches, since a
+// driver may wait for every kernel before it does something else. The tuples pass through
+// `output_tile`.
 const CtrlPrototype &resident_kernel(const Pipeline &pipeline, const Machine &machine,
                                      const Program &program, const RingLayout &layout, int group);
 

@@ -8,29 +8,63 @@
 namespace ctrl::streams {
 namespace {
 
-// An item is a tuple's lane, above its index.
+// An item is a tuple's lane, above its index. A chunk's counts lie together, so that a team reads
+// and writes whole lines. A member loads several items before it needs the first.
 constexpr std::string_view count_digits = R"(
     for (uint32_t digit = member; digit < $digits; digit += $team)
         counters[digit] = 0;
-    ctrl_team_wait();
-    for (uint32_t i = unit * $chunk + member; i < count && i < (unit + 1) * $chunk; i += $team)
-        ctrl_team_count(counters + (uint32_t)($item >> $shift) % $digits);
+    ctrl_team_wait();$items
+            if (i < count)
+                ctrl_team_count(counters + (uint32_t)(items[k] >> $shift) % $digits);
+        }
+    }
     ctrl_team_wait();
     for (uint32_t digit = member; digit < $digits; digit += $team)
-        $counts[digit * (count / $chunk + 1) + unit] = counters[digit];
+        $counts[unit * $digits + digit] = counters[digit];
     ctrl_team_wait();
+)";
+
+constexpr std::string_view each_item = R"(
+    for (uint32_t start = unit * $chunk; start < count && start < (unit + 1) * $chunk; start += $ahead * $team) {
+        uint64_t items[$ahead];
+        for (uint32_t k = 0; k < $ahead; k++) {
+            const uint32_t i = start + k * $team + member;
+            items[k] = i < count ? $item : 0;
+        }
+        for (uint32_t k = 0; k < $ahead; k++) {
+            const uint32_t i = start + k * $team + member;)";
+
+// A unit sums one digit over a band of chunks.
+constexpr std::string_view sum_bands = R"(
+    const uint32_t digit = unit % $digits, band = unit / $digits, chunks = count / $chunk + 1;
+    uint32_t before = 0;
+    for (uint32_t first = band * $band; first < chunks && first < (band + 1) * $band; first += 4) {
+        uint32_t *at = $counts + (first * $digits + digit);
+        uint32_t counts[4];
+        for (uint32_t k = 0; k < 4; k++)
+            counts[k] = first + k < chunks ? at[k * $digits] : 0;
+        for (uint32_t k = 0; k < 4; k++) {
+            if (first + k < chunks)
+                at[k * $digits] = before;
+            before += counts[k];
+        }
+    }
+    $totals[digit * (count / $chunk / $band + 1) + band] = before;
+)";
+
+constexpr std::string_view place_bands = R"(
+    $places[unit] = $before(ctrl_work, unit % $digits * (count / $chunk / $band + 1) + unit / $digits);
 )";
 
 constexpr std::string_view scatter_items = R"(
     for (uint32_t digit = member; digit < $digits; digit += $team)
-        counters[digit] = $before(ctrl_work, digit * (count / $chunk + 1) + unit);
-    ctrl_team_wait();
-    for (uint32_t start = unit * $chunk; start < count && start < (unit + 1) * $chunk; start += $team) {
-        const uint32_t i = start + member;
-        const uint64_t item = i < count ? $item : 0;
-        const uint32_t place = ctrl_team_claim(counters, (uint32_t)(item >> $shift) % $digits, $bits, i < count, member);
-        if (i < count)
-            $sorted[place] = item;
+        counters[digit] = $places[unit / $band * $digits + digit] + $counts[unit * $digits + digit];
+    ctrl_team_wait();$items
+            const uint32_t digit = (uint32_t)(items[k] >> $shift) % $digits;
+            const uint32_t place = ctrl_team_claim(counters, digit, $bits, i < count, member);
+            if (i < count)
+                $sorted[place] = items[k];
+        }
     }
 )";
 
@@ -98,27 +132,42 @@ constexpr std::string_view remember_values = R"(
 
 // Returns the array of the sorted items.
 std::string write_sort(StepWriter &writer, std::int64_t lanes) {
+    constexpr std::int64_t band = 32;
     const Machine &machine = writer.machine;
     const int all_bits = std::max<int>(std::bit_width(static_cast<std::uint64_t>(lanes - 1)), 1);
-    const int passes = (all_bits - 1) / machine.digit_bits() + 1,
-              bits = (all_bits - 1) / passes + 1;
-    // Enough teams to fill a GPU, each with more tuples than counters.
-    const std::int64_t chunk = machine.team == 1 ? 256 : std::max(512, 2 << bits);
-    const Extent chunks{chunk}, counters{chunk, 1 << bits};
-    const std::string counts = writer.room("uint32_t", 4, counters.of(writer.capacity));
+    const int most_bits = machine.digit_bits();
+    const std::int64_t chunk = machine.team == 1 ? 256 : 1024; // enough teams to fill a GPU
 
     std::string item = writer.words("((uint64_t)$lane << 32 | i)"), sorted, spare;
-    for (int pass = 0; pass < passes; pass++) {
+    for (int done = 0, passes = (all_bits - 1) / most_bits + 1; passes > 0; passes--) {
+        const int bits = (all_bits - done) / passes;
         std::swap(sorted, spare);
         if (sorted.empty())
             sorted = writer.room("uint64_t", 8, writer.capacity);
-        const Words words{{"digits", 1 << bits},  {"bits", bits},    {"shift", 32 + pass * bits},
-                          {"team", machine.team}, {"chunk", chunk},  {"item", item},
-                          {"counts", counts},     {"sorted", sorted}};
+        const Extent chunks{chunk}, counts{chunk, 1 << bits}, bands{chunk * band, 1 << bits};
+        const auto numbers = [&](Extent extent) {
+            return writer.room("uint32_t", 4, extent.of(writer.capacity));
+        };
+        Words words{{"digits", 1 << bits},
+                    {"bits", bits},
+                    {"shift", 32 + done},
+                    {"team", machine.team},
+                    {"chunk", chunk},
+                    {"band", band},
+                    {"ahead", machine.team == 1 ? 1 : 4},
+                    {"item", item},
+                    {"counts", numbers(counts)},
+                    {"totals", numbers(bands)},
+                    {"places", numbers(bands)},
+                    {"sorted", sorted}};
+        words = words.with({{"items", words(each_item)}});
         writer.add(words(count_digits), chunks, machine.team);
-        const std::string before = writer.prefix_sums(counts, counters, "");
-        writer.add(words.with({{"before", before}})(scatter_items), chunks, machine.team);
+        writer.add(words(sum_bands), bands);
+        const std::string before = writer.prefix_sums(words("$totals"), bands, "");
+        writer.add(words.with({{"before", before}})(place_bands), bands);
+        writer.add(words(scatter_items), chunks, machine.team);
         item = sorted + "[i]";
+        done += bits;
     }
     return sorted;
 }

@@ -73,7 +73,18 @@ class Spike(BenchTest):
         self.assertEqual(self.report("spike", "--input", self.write("empty", ""))["tuples"], 0)
 
     def test_a_malformed_line_is_named(self) -> None:
-        for line in "3", "3 x", "x y", "1.5 2", "-1 2", "3 4 5", "3,4,5", "3 nan", "3 1e99":
+        for line in (
+            "3",
+            "3 x",
+            "x y",
+            "1.5 2",
+            "-1 2",
+            "3 4 5",
+            "3,4,5",
+            "3\t1,020",
+            "3 nan",
+            "3 1e99",
+        ):
             with self.subTest(line):
                 self.write("in", f"1 20\n\n{line}\n1 20\n")
                 self.refuse("line 3: ", "spike", "--input", "in", "--output", "out")

@@ -49,15 +49,23 @@ bool ReadingFile::take_line() {
     const bool comma = rest.starts_with(',');
     if (comma || rest.starts_with(';'))
         rest = trim(rest.substr(1), padding);
-    // After a semicolon or a tab, a comma can only be a decimal one.
+    // After a semicolon, a comma is a decimal one. After a tab it is too, unless it may mark
+    // thousands.
     std::string number(rest);
-    if (!comma && line.find_first_of(";\t") < size_t(rest.data() - line.data()))
+    const std::string_view between = line.substr(0, rest.data() - line.data());
+    const bool may_group = number.size() > 4 && number.find(',') == number.size() - 4;
+    if (between.find(';') != std::string_view::npos ||
+        (!comma && !may_group && between.find('\t') != std::string_view::npos))
         std::ranges::replace(number, ',', '.');
 
     const std::optional<uint64_t> key = to_key(line.substr(0, end));
     const std::optional<double> value = to_number(number);
-    if (!key && !value && numbers_.empty() && !to_number(line.substr(0, end)))
-        return ++titles_ <= most_title_lines;
+    if (!key && !value && numbers_.empty() && !to_number(line.substr(0, end)) &&
+        ++titles_ <= most_title_lines) {
+        fmt::print(stderr, "ctrl-bench: line {}, {}, is taken for a title\n", lines_.number(),
+                   quote(lines_.text()));
+        return true;
+    }
     if (!key && value)
         lines_.fail(
             fmt::format("the key {} is not a whole number from 0 up", quote(line.substr(0, end))));
