@@ -19,7 +19,7 @@ CTRL_KERNEL(shift, GENERIC, KHitTile_float a, KHitTile_float b, KHitTile_float t
 });
 
 int main(int argc, char **argv) {
-    const int side = argc > 1 ? atoi(argv[1]) : 60;
+    const long side = argc > 1 ? strtol(argv[1], NULL, 10) : 60;
     const HitShape shape = hitNewShapeSize(side, side, side);
     const CtrlTopology topologies[] = {Ctrl_Topology(0), Ctrl_Topology(0, 0),
                                        Ctrl_Topology(0, 0, 0)};

@@ -134,7 +134,7 @@ void JointTrace::join() const {
             MPI_Recv(piece.data(), size, MPI_CHAR, rank, 0, communicator_, MPI_STATUS_IGNORE);
         }
     }
-    if (shift.rank == 0 && !(joint << last << std::endl))
+    if (shift.rank == 0 && !(joint << last << '\n' << std::flush))
         refuse("write", path_);
     MPI_Barrier(communicator_);
     std::remove(own_path_.c_str());

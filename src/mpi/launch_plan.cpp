@@ -90,7 +90,8 @@ LaunchPlan::LaunchPlan(const Caller &caller, const CtrlPrototype &prototype,
             shares_.push_back(share.region);
     for (Tile &tile : tiles_) {
         if (tile.view) {
-            tile.supply = Supply::of(caller, *tile.view, tile.pattern.of(shares, false));
+            tile.room = room_for(tile.pattern);
+            tile.supply = Supply::of(caller, *tile.view, tile.pattern.of(shares, false), tile.room);
             for (const Region &share : shares_)
                 tile.holders.push_back(tile.supply->seat(tile.pattern.of(share, false)).holder);
         }
@@ -107,15 +108,30 @@ LaunchPlan::LaunchPlan(const Caller &caller, const CtrlPrototype &prototype,
             hitNewShapeSize(turns * (interiors_.size() + rims_.size())));
 }
 
+bool LaunchPlan::has_kind(std::initializer_list<CtrlKind> kinds) const {
+    return std::ranges::any_of(
+        std::span(prototype_.implementations, prototype_.implementation_count),
+        [&](const CtrlImplementation *one) { return std::ranges::count(kinds, one->kind) > 0; });
+}
+
+// A kernel that is cut by views is given every tile with the widest halo of any. What it computes
+// there is thrown away, so those elements need room, but no message.
+Point LaunchPlan::room_for(const Pattern &pattern) const {
+    Point room{};
+    if (has_kind({CTRL_KIND_CPULIB, CTRL_KIND_CUDALIB, CTRL_KIND_FPGA}) ||
+        (prototype_.work_group && prototype_.work_group->task))
+        for (const Tile &other : tiles_)
+            for (int d = 0; d < dimensions; d++)
+                if (pattern.follows(d))
+                    room[d] = std::max(room[d], other.pattern.halo[d] - pattern.halo[d]);
+    return room;
+}
+
 // A kernel that may see its work-group runs blocks only at multiples of it.
 Point LaunchPlan::block_step() const {
     const CtrlWorkGroup *group = prototype_.work_group;
-    const bool sees_it = std::ranges::any_of(
-        std::span(prototype_.implementations, prototype_.implementation_count), [](auto *one) {
-            return one->kind == CTRL_KIND_GPU || one->kind == CTRL_KIND_CUDA ||
-                   one->kind == CTRL_KIND_OPENCLGPU || one->kind == CTRL_KIND_FPGA;
-        });
-    if (!group || group->task || !sees_it)
+    if (!group || group->task ||
+        !has_kind({CTRL_KIND_GPU, CTRL_KIND_CUDA, CTRL_KIND_OPENCLGPU, CTRL_KIND_FPGA}))
         return {1, 1, 1, 1};
     return {std::max(group->size[0], 1), std::max(group->size[1], 1), std::max(group->size[2], 1),
             1};
@@ -235,7 +251,8 @@ void LaunchPlan::launch(const Caller &caller, std::size_t step) {
     for (const Tile &tile : tiles_) {
         if (!tile.view)
             continue;
-        const Region part = tile.pattern.of(shares_[share], false);
+        const Region part =
+            tile.pattern.of(shares_[share], false).widened_by(tile.room, tile.pattern.extents);
         arguments_.set(*tile.parameter, tile.holders[share].select(caller.site, *tile.view, part));
         std::ranges::copy(part.begin, placements_[tile.parameter - prototype_.parameters].first);
     }

@@ -49,6 +49,7 @@ class LaunchPlan {
         const CtrlParameter *parameter;
         std::optional<View> view; // nothing for a replicated tile
         Pattern pattern;
+        Point room{}; // what the kernel is given beyond what it reads
         std::shared_ptr<Supply> supply{};
         std::vector<Holder> holders{};     // for each of this rank's shares
         std::optional<Route> write_back{}; // of a distributed tile that is written
@@ -66,6 +67,8 @@ class LaunchPlan {
     };
 
     [[nodiscard]] Pattern pattern_of(int parameter, const CtrlView &view) const;
+    [[nodiscard]] bool has_kind(std::initializer_list<CtrlKind> kinds) const;
+    [[nodiscard]] Point room_for(const Pattern &pattern) const;
     [[nodiscard]] Point block_step() const;
     [[nodiscard]] Pieces deal_threads() const;
     [[nodiscard]] Region interior_of(const Region &share) const;

@@ -63,10 +63,13 @@ struct Region {
     }
 
     [[nodiscard]] Region widened(std::int64_t width, const Point &extents) const {
+        return widened_by({width, width, width, width}, extents);
+    }
+    [[nodiscard]] Region widened_by(const Point &widths, const Point &extents) const {
         Region wide;
         for (int d = 0; d < dimensions; d++) {
-            wide.begin[d] = begin[d] - std::min(width, begin[d]);
-            wide.end[d] = end[d] + std::min(width, extents[d] - end[d]);
+            wide.begin[d] = begin[d] - std::min(widths[d], begin[d]);
+            wide.end[d] = end[d] + std::min(widths[d], extents[d] - end[d]);
         }
         return wide;
     }

@@ -58,21 +58,24 @@ void Route::run(const Caller &caller, const char *name, std::span<const Holder> 
     caller.communicator.exchange(caller, name, messages, view_.tile->type.size);
 }
 
-Supply::Supply(const Caller &caller, const View &view, const Pieces &pieces)
-    : view_(view), pieces_(pieces), route_(view, pieces, caller.communicator.info.rank) {}
+Supply::Supply(const Caller &caller, const View &view, const Pieces &pieces, const Point &room)
+    : view_(view), pieces_(pieces), room_(room),
+      route_(view, pieces, caller.communicator.info.rank) {}
 
 // A piece is kept around the block that owns most of it, so that this need not be copied.
-std::shared_ptr<Supply> Supply::of(const Caller &caller, const View &view, const Pieces &given) {
+std::shared_ptr<Supply> Supply::of(const Caller &caller, const View &view, const Pieces &given,
+                                   const Point &room) {
     Pieces pieces = given;
     std::ranges::sort(pieces);
     pieces.erase(std::unique(pieces.begin(), pieces.end()), pieces.end());
     auto &known = view.tile->supplies;
     std::erase_if(known, [](const auto &one) { return one.expired(); });
     for (const auto &one : known)
-        if (auto supply = one.lock(); supply->view_ == view && supply->pieces_ == pieces)
+        if (auto supply = one.lock();
+            supply->view_ == view && supply->pieces_ == pieces && supply->room_ == room)
             return supply;
 
-    auto supply = std::make_shared<Supply>(caller, view, pieces);
+    auto supply = std::make_shared<Supply>(caller, view, pieces, room);
     const int own_rank = caller.communicator.info.rank;
     const Distribution distribution = view.distribution();
     std::set<Point> taken;
@@ -97,7 +100,7 @@ std::shared_ptr<Supply> Supply::of_halos(const Caller &caller, const View &view,
     for (Piece &piece : pieces)
         piece.region = widened(piece.region);
     std::ranges::sort(pieces);
-    auto supply = std::make_shared<Supply>(caller, view, pieces);
+    auto supply = std::make_shared<Supply>(caller, view, pieces, Point{});
     std::vector<Region> parts = view.parts(caller.communicator.info.rank);
     std::ranges::sort(parts, {}, widened);
     for (const Region &part : parts)
@@ -111,14 +114,15 @@ void Supply::add_seat(const Caller &caller, const Region &region,
                       const std::optional<Region> &own) {
     regions_.push_back(region);
     owned_.push_back(own.value_or(Region{}));
+    const Region held = region.widened_by(room_, view_.extents);
     if (own) {
         Block &block = view_.block_at(*own);
-        view_.tile->widen(caller, block, view_.hull_of(region));
+        view_.tile->widen(caller, block, view_.hull_of(held));
         holders_.push_back({&block});
     } else {
         windows_.push_back(
-            std::make_unique<LocalTile>(caller, view_.tile->type, region.shape(view_.rank())));
-        holders_.push_back({nullptr, windows_.back()->tile, region.begin});
+            std::make_unique<LocalTile>(caller, view_.tile->type, held.shape(view_.rank())));
+        holders_.push_back({nullptr, windows_.back()->tile, held.begin});
     }
 }
 

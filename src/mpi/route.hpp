@@ -46,13 +46,15 @@ class Route {
 // Keeps pieces of a view on the ranks that read them, and fetches them when the tile has changed.
 class Supply {
   public:
-    // The one that the tile has for these pieces, or a new one.
-    static std::shared_ptr<Supply> of(const Caller &caller, const View &view, const Pieces &pieces);
+    // The one that the tile has for these pieces, or a new one. Each holder has so much `room`
+    // around its piece, whose content does not matter.
+    static std::shared_ptr<Supply> of(const Caller &caller, const View &view, const Pieces &pieces,
+                                      const Point &room);
     // One that keeps `width` elements around every block, however small the block is.
     static std::shared_ptr<Supply> of_halos(const Caller &caller, const View &view,
                                             std::int64_t width);
 
-    Supply(const Caller &caller, const View &view, const Pieces &pieces);
+    Supply(const Caller &caller, const View &view, const Pieces &pieces, const Point &room);
 
     void refresh(const Caller &caller);
 
@@ -73,6 +75,7 @@ class Supply {
 
     View view_;
     Pieces pieces_; // sorted
+    Point room_;
     Route route_;
     std::vector<Region> regions_, owned_; // of this rank's pieces
     std::vector<Holder> holders_;

@@ -18,6 +18,12 @@ CTRL_KERNEL(fill, GENERIC, unsigned seed, KHitTile_unsigned a, {
 STENCIL(near, 1);
 STENCIL(far, 3);
 
+CTRL_KERNEL(by_views, CPULIB, KHitTile_unsigned a, KHitTile_unsigned b, {
+    for (int64_t i = 0; i < hit_tileDimCard(b, 0); i++)
+        for (int64_t j = 0; j < hit_tileDimCard(b, 1); j++)
+            hit(b, i, j) += i >= 2 && j + 2 < hit_tileDimCard(b, 1) ? hit(a, i - 2, j + 2) : 1;
+});
+
 CTRL_KERNEL(fill_cube, GENERIC, KHitTile_unsigned a, {
     hit(a, threadId.x, threadId.y, threadId.z) =
         (unsigned)(threadId.x * 10007 + threadId.y * 101 + threadId.z);

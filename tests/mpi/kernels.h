@@ -17,7 +17,11 @@ CTRL_KERNEL_ACCESS(fill, a, CTRL_BLOCK);
 STENCIL_PROTO(near, 1);
 STENCIL_PROTO(far, 3);
 
-/* The same in three dimensions. */
+/* A library kernel, which is cut by views. */
+CTRL_KERNEL_PROTO(by_views, 1, CPULIB, 2, IN, HitTile_unsigned, a, IO, HitTile_unsigned, b);
+CTRL_KERNEL_ACCESS(by_views, a, CTRL_HALO(2), b, CTRL_BLOCK);
+
+/* A stencil in three dimensions. */
 CTRL_KERNEL_PROTO(fill_cube, 1, GENERIC, 1, OUT, HitTile_unsigned, a);
 CTRL_KERNEL_ACCESS(fill_cube, a, CTRL_BLOCK);
 STENCIL_PROTO(cube, 1);

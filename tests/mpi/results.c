@@ -155,6 +155,8 @@ static void one_request(Test *test, const Pair *all, Pair total) {
         ON_BOTH Ctrl_HostCopy(test->ctrl[s], b.of[s], a.of[s]);
     else if (kind == 8 && repeats == 1)
         ON_BOTH Ctrl_Discard(test->ctrl[s], a.of[s]);
+    else if (kind == 9 && !strcmp(Ctrl_Device(test->ctrl[spread]).name, "cpu"))
+        ON_BOTH Ctrl_Launch(test->ctrl[s], by_views, threads, a.of[s], b.of[s]);
     else if (kind < 11)
         ON_BOTH Ctrl_Launch(test->ctrl[s], far, threads, a.of[s], b.of[s]);
     else
@@ -229,7 +231,7 @@ static void check_costs(const Test *test) {
 int main(int argc, char **argv) {
     CHECK(argc > 3, "give START PROGRAMS DEVICE...");
     const bool own_start = strcmp(argv[1], "library") != 0;
-    const int programs = atoi(argv[2]);
+    const int programs = (int)strtol(argv[2], NULL, 10);
     MPI_Comm communicator = MPI_COMM_WORLD;
     if (own_start) {
         int level = 0, rank = 0;

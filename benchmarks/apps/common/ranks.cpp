@@ -53,7 +53,7 @@ bool launched_on_ranks() {
         std::array{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"},
         [](const char *name) {
             const char *size = std::getenv(name);
-            return size && std::atoi(size) > 1;
+            return size && std::strtol(size, nullptr, 10) > 1;
         });
 }
 
