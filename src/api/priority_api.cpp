@@ -6,6 +6,15 @@
 
 using namespace ctrl;
 
+namespace {
+
+// What each ctrl_priority_begin of this thread has replaced. Past this depth, an end restores
+// nothing until the spans are few enough again.
+thread_local std::array<std::optional<int>, 64> replaced;
+thread_local std::size_t depth = 0;
+
+} // namespace
+
 CtrlStatus ctrl_set_priority(CtrlSite site, PCtrl ctrl, int priority) {
     return guarded(site, "Ctrl_SetPriority", [&](Runtime &runtime) {
         const std::lock_guard lock(runtime.issue_lock);
@@ -16,11 +25,14 @@ CtrlStatus ctrl_set_priority(CtrlSite site, PCtrl ctrl, int priority) {
 
 void ctrl_priority_begin(int priority) {
     Priorities::begin_use();
-    Priorities::of_thread = priority;
+    const std::optional<int> outer = std::exchange(Priorities::of_thread, priority);
+    if (depth++ < replaced.size())
+        replaced.at(depth - 1) = outer;
 }
 
 CtrlStatus ctrl_priority_end(CtrlStatus status) {
-    Priorities::of_thread.reset();
+    if (depth > 0 && --depth < replaced.size())
+        Priorities::of_thread = replaced.at(depth);
     return status;
 }
 

@@ -122,6 +122,17 @@ TEST_P(Priorities, ControllersShareADeviceAndALaunchOverridesItsController) {
     EXPECT_THAT(order_of(4), ElementsAre(3, 2, 0, 1));
 }
 
+TEST_P(Priorities, SpansNest) {
+    const std::vector<Tile> tiles = resident_cells(4);
+    occupy();
+    Ctrl_Launch(ctrl, call, Ctrl_Threads(1), note(0), 1, tiles[0]);
+    ctrl_priority_begin(2);
+    Ctrl_LaunchWithPriority(ctrl, 1, call, Ctrl_Threads(1), note(1), 1, tiles[1]);
+    ctrl_priority_end(Ctrl_Launch(ctrl, call, Ctrl_Threads(1), note(2), 1, tiles[2]));
+    Ctrl_Launch(ctrl, call, Ctrl_Threads(1), note(3), 1, tiles[3]);
+    EXPECT_THAT(order_of(4), ElementsAre(2, 1, 0, 3));
+}
+
 TEST_P(Priorities, WhatAnUrgentLaunchWaitsForInheritsItsPriority) {
     const std::vector<Tile> tiles = resident_cells(3);
     occupy();
