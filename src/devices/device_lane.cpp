@@ -28,7 +28,7 @@ bool is_brief(const Request &request) {
 } // namespace
 
 DeviceLane::DeviceLane(const Shared &shared, std::unique_ptr<backend::Lane> lane,
-                       trace::LaneName name, bool computes)
+                       const trace::LaneName &name, bool computes)
     : Executor(computes), device_(shared.device), workers_(shared.workers), inbox_(shared.inbox),
       slicer_(shared.slicer), lane_(std::move(lane)),
       resources_(device_.driver(), lane_->stream()) {
@@ -84,8 +84,11 @@ bool DeviceLane::enqueue(const Front &front) {
         flush();
     if (!resumed && (step.ends_request || staging_))
         waiting_.pop(front);
-    if (step.ends_request)
-        request.start();
+    // A chain need not pass through the inbox, unless it is to be sorted by configuration.
+    if (Node *next = step.ends_request ? request.start(this) : nullptr) {
+        const backend::Kernel *kernel = static_cast<Request *>(next)->kernel();
+        kernel && kernel->configuration ? push(*next) : waiting_.push(*next);
+    }
     return step.ends_request;
 }
 

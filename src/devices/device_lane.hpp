@@ -29,8 +29,8 @@ class DeviceLane final : public Executor {
         Slicer &slicer;
     };
 
-    DeviceLane(const Shared &shared, std::unique_ptr<backend::Lane> lane, trace::LaneName name,
-               bool computes);
+    DeviceLane(const Shared &shared, std::unique_ptr<backend::Lane> lane,
+               const trace::LaneName &name, bool computes);
 
     void push(Node &node) override { inbox_.post(node); }
     void reconsider() override { unsorted_.store(true, std::memory_order_release); }
@@ -71,7 +71,7 @@ class DeviceLane final : public Executor {
     }
 
     // The last request that was given this lane, and what it needs; the issue lock guards them.
-    Ticket newest;
+    alignas(cache_line) Ticket newest;
     const void *configuration = nullptr;
 
   private:
@@ -101,7 +101,7 @@ class DeviceLane final : public Executor {
     void retire_step(Duration took);
     void fail(Step &step);
 
-    Device &device_;
+    alignas(cache_line) Device &device_;
     WorkerPool &workers_;
     Inbox &inbox_;
     Slicer &slicer_;

@@ -48,9 +48,9 @@ DeviceThread::DeviceThread(Device &device, WorkerPool &workers)
 void DeviceThread::open_lanes(WorkerPool &workers) {
     backend::Device &driver = device_.driver();
     const DeviceLane::Shared shared{device_, workers, inbox_, slicer_};
-    const auto add = [&](std::unique_ptr<backend::Lane> lane, trace::LaneName name, bool computes) {
-        lanes_.push_back(
-            std::make_unique<DeviceLane>(shared, std::move(lane), std::move(name), computes));
+    const auto add = [&](std::unique_ptr<backend::Lane> lane, const trace::LaneName &name,
+                         bool computes) {
+        lanes_.push_back(std::make_unique<DeviceLane>(shared, std::move(lane), name, computes));
     };
     add(driver.open_lane(), {"upload", 0}, false);
     add(driver.open_lane(), {"download", 2}, false);

@@ -56,14 +56,14 @@ class DeviceThread {
     std::vector<std::unique_ptr<DeviceLane>> lanes_;
     std::size_t first_urgent_ = 0, first_endless_ = 0;
 
-    std::mutex driving_; // guards the lanes' state, and these
+    alignas(cache_line) std::mutex driving_; // guards the lanes' state, and these
     Slicer slicer_;
     std::vector<Arbiter> arbiters_;
     bool watched_ = false; // a caller sleeps until the one busy lane has progressed
     std::uint32_t loads_track_ = 0;
 
     // The issue lock guards these.
-    DeviceLane *latest_ = nullptr;
+    alignas(cache_line) DeviceLane *latest_ = nullptr;
     int streak_ = 0; // of brief launches
     std::size_t turn_ = 0;
     std::map<std::string, Ticket> last_users_; // of each of the kernels' states

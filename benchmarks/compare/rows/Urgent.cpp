@@ -5,6 +5,7 @@
 #include <compare/conditions.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <thread>
 
@@ -30,8 +31,11 @@ class Contest {
           urgent_(device, CTRL_POLICY_ASYNC) {
         run_short();
         run_long();
-        while ((alone_ = run_long()) < 0.8 * seconds)
+        alone_ = run_long();
+        for (int tries = 0; tries < 12 && std::abs(alone_ / seconds - 1) > 0.2; tries++) {
             rounds_ = static_cast<int>(rounds_ * std::min(seconds / alone_, 16.0)) + 1;
+            alone_ = run_long();
+        }
     }
 
     Table::Line measure() {
