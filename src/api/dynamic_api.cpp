@@ -75,7 +75,13 @@ const CtrlPrototype *ctrl_define_native(CtrlSite site, const char *signature,
 CtrlStatus ctrl_prepare(CtrlSite site, PCtrl ctrl, const CtrlPrototype *prototype) {
     return guarded(
         site, "ctrl_prepare",
-        [&](Runtime &) { checked(ctrl).device.routine_for(*required(prototype, "the kernel")); },
+        [&](Runtime &) {
+            const CtrlPrototype &kernel = *required(prototype, "the kernel");
+            if (Group *group = checked(ctrl).group)
+                group->kernel_for(kernel);
+            else
+                ctrl->device.routine_for(kernel);
+        },
         prototype ? prototype->name : nullptr);
 }
 

@@ -31,7 +31,8 @@ void HostLane::run(Request &request) {
     try {
         if (FailurePtr cause = request.meet_poison(); !cause)
             request.call(nullptr);
-        else if (!errors_return()) // the process will end: its output should not have a hole
+        else if (request
+                     .errors_are_fatal) // the process will end: its output should not have a hole
             failure_ = std::move(cause);
     } catch (...) {
         failure_ = request.fail();

@@ -60,6 +60,11 @@ class TileSlot {
     std::unique_ptr<Storage> storage_;
 };
 
+// Throws if the handle is not that of a live tile.
+inline Storage &storage_of(const CtrlTile &tile) {
+    return TileSlot::check(tile.view).storage();
+}
+
 // The issue lock guards it.
 class TileTable {
   public:

@@ -165,7 +165,8 @@ struct alignas(cache_line) Request : Node {
     CtrlSite site{};
     FailureLog *log = nullptr;
     bool awaited = false; // a later request of its queue waits for it; the issue lock guards this
-    Clock::time_point expected_end;                         // by a group that placed it; likewise
+    bool errors_are_fatal = false;  // for the thread that issued this host task
+    Clock::time_point expected_end; // by a group that placed it; the issue lock guards this
     boost::container::small_vector<Node *, 3> predecessors; // as they were when it was linked
     std::exception_ptr early_error;                         // of work that ran ahead
     const CtrlPrototype *prototype = nullptr;

@@ -104,7 +104,7 @@ class Call {
         }
     }
 
-    const bool may_drive_ = controller.synchronous;
+    const bool may_drive_ = controller.synchronous && !controller.group;
     NodeList kept_;
 };
 

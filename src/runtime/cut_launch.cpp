@@ -112,7 +112,7 @@ std::vector<Ticket> CutLaunch::issue(std::span<const Share> shares) {
 void CutLaunch::note_places(std::span<const Share> shares) const {
     for (std::size_t i = 0; i < footprint_.tiles().size(); i++) {
         const Tile &tile = footprint_.tiles()[i];
-        auto &places = TileSlot::check(tile.given.tile.view).storage().stay.places;
+        auto &places = storage_of(tile.given.tile).stay.places;
         places.clear();
         for (const Share &share : shares)
             if (const Box box = footprint_.touched(i, share.block, share.cutting);

@@ -13,10 +13,6 @@ constexpr std::int64_t most_pieces = 65536;
 // Tiles that all pieces use alike stay on the device if they take at most this part of it.
 constexpr std::size_t resident_part = 4;
 
-Storage &storage_of(const CtrlTile &tile) {
-    return TileSlot::check(tile.view).storage();
-}
-
 void add_once(std::vector<Storage *> &list, Storage &storage) {
     if (std::ranges::find(list, &storage) == list.end())
         list.push_back(&storage);

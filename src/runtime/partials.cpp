@@ -6,13 +6,13 @@
 namespace ctrl {
 namespace {
 
-struct Arguments {
+struct Combination {
     CtrlTile partials, result;
     const CtrlParameter *reduction;
 };
 
-void run(const void *block, const CtrlBlock *) {
-    const Arguments &arguments = *static_cast<const Arguments *>(block);
+void fold_partials(const void *block, const CtrlBlock *) {
+    const Combination &arguments = *static_cast<const Combination *>(block);
     const Accumulator accumulator(*arguments.reduction);
     const auto count = static_cast<std::size_t>(arguments.partials.view.card[0]);
     std::vector<std::byte> values((count + 1) * accumulator.size);
@@ -22,9 +22,9 @@ void run(const void *block, const CtrlBlock *) {
     std::memcpy(arguments.result.data, values.data(), accumulator.size);
 }
 
-constexpr std::array parameters{
-    CtrlParameter{"partials", CTRL_ROLE_IN, offsetof(Arguments, partials), {}},
-    CtrlParameter{"result", CTRL_ROLE_OUT, offsetof(Arguments, result), {}},
+constexpr std::array combination_parameters{
+    CtrlParameter{"partials", CTRL_ROLE_IN, offsetof(Combination, partials), {}},
+    CtrlParameter{"result", CTRL_ROLE_OUT, offsetof(Combination, result), {}},
 };
 
 } // namespace
@@ -32,8 +32,9 @@ constexpr std::array parameters{
 void combine_partials(Call &call, const CtrlParameter &reduction, const CtrlTile &partials,
                       const CtrlTile &result) {
     Device &cpu = call.runtime.registry.cpu();
-    static const BuiltIn combine("combine", parameters, sizeof(Arguments), run, cpu);
-    const Arguments arguments{partials, result, &reduction};
+    static const BuiltIn combine("combine", combination_parameters, sizeof(Combination),
+                                 fold_partials, cpu);
+    const Combination arguments{partials, result, &reduction};
     std::vector<TaskOperand> operands;
     gather_operands(combine.prototype, &arguments, operands);
     Task task(call, combine.prototype, combine.routine, cpu, operands);

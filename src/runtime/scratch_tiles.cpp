@@ -7,10 +7,6 @@ namespace {
 
 constexpr std::size_t most_kept = 64;
 
-Storage &storage_of(const CtrlTile &tile) {
-    return TileSlot::check(tile.view).storage();
-}
-
 } // namespace
 
 CtrlTile ScratchTiles::borrow(const Device *user, int rank, const Extents &extents,

@@ -255,6 +255,7 @@ void issue_host_task(Runtime &runtime, Controller &controller, CtrlSite site, in
     admit(call);
     HostLane &lane = runtime.host_lane(controller, lane_number);
     Request &request = record_on_host(call, prototype, host_routine(prototype), arguments);
+    request.errors_are_fatal = !errors_return();
     commit([&] { runtime.found.add(std::exchange(lane.newest, request.ticket())); });
     start(call, request, lane, true, [&] { lane.run(request); });
 }
