@@ -34,7 +34,7 @@ const CpuKernel &kernel_of(const Request &launch) {
 // A group times its launches, and a reduction's tree is fixed.
 bool may_be_blocked(const Request &request) {
     return request.kernel() && request.prototype->access && !request.idle && !request.is_piece &&
-           !request.pace && !kernel_of(request).reduces();
+           !kernel_of(request).reduces();
 }
 
 std::vector<Use> uses_of(const Request &request) {
@@ -47,14 +47,11 @@ std::vector<Use> uses_of(const Request &request) {
         const CtrlParameter &parameter = prototype.parameters[i];
         const Reach reach(prototype, parameter, request.launch().tile(parameter).view,
                           request.threads);
-        const auto halo = [&](int dim) {
-            return reach.follows(dim) && parameter.role == CTRL_ROLE_OUT ? 0 : reach.halo(dim);
-        };
         const Box box = request.box_of(i);
         uses.push_back({image,
                         box,
                         parameter.role != CTRL_ROLE_IN,
-                        {halo(0), halo(1)},
+                        {reach.halo(0), reach.halo(1)},
                         image->storage.geometry.bytes_of(box)});
     }
     return uses;
@@ -159,10 +156,16 @@ void Chain::run(WorkerPool &workers) {
     const Skew::Visit visit = [this](std::size_t index, const Block &block) {
         run_block(index, block);
     };
+    const auto start = Clock::now();
     const auto slabs = static_cast<std::uint32_t>(skew_.slabs());
     workers.spread(slabs, [&](std::int64_t slab) { skew_.visit_slab(slab, visit); });
     if (slabs > 1)
         workers.spread(slabs - 1, [&](std::int64_t gap) { skew_.visit_gap(gap, visit); });
+    const Duration each = (Clock::now() - start) / members_.size();
+    for (const Member &member : members_) {
+        member.request->took(each);
+        member.request->pace = nullptr;
+    }
 }
 
 // A member that failed says so in its turn, and its poison drops those that were skipped.

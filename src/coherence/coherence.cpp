@@ -47,10 +47,10 @@ bool Coherence::holds_any(MemoryId memory, const Box &box) {
     return (any & only(memory)) != 0;
 }
 
-std::vector<Box> Coherence::held_only_by(MemoryId memory, const Box &box) {
+std::vector<Box> Coherence::held_only_by(MemoryId memory, MemorySet lost, const Box &box) {
     std::vector<Box> boxes;
     for (const Missing &lacking : missing(host_memory, box))
-        if (lacking.holders == only(memory))
+        if ((lacking.holders & ~lost) == only(memory))
             boxes.push_back(lacking.box);
     return boxes;
 }

@@ -55,8 +55,8 @@ class Coherence {
 
     [[nodiscard]] bool reads_as_zeros(const Box &box);
     [[nodiscard]] bool holds_any(MemoryId memory, const Box &box);
-    // What would be lost with `memory`.
-    [[nodiscard]] std::vector<Box> held_only_by(MemoryId memory, const Box &box);
+    // What would be lost with `memory`, now that those in `lost` are.
+    [[nodiscard]] std::vector<Box> held_only_by(MemoryId memory, MemorySet lost, const Box &box);
 
     // What was missing has been, or will be, brought to `memory`.
     void fetched(MemoryId memory, const Box &box);

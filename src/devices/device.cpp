@@ -125,15 +125,18 @@ std::string Device::describe_memory() const {
 }
 
 // The issue lock keeps two from passing the limit together.
-std::unique_ptr<backend::Buffer> Device::allocate(std::size_t bytes) {
+std::unique_ptr<backend::Buffer> Device::allocate(std::size_t bytes, Reserve reserve) {
+    const bool keeps = reserve == Reserve::keep && info.memory > 0;
+    const std::size_t most =
+        std::min(capacity(), keeps ? info.memory - info.memory / 16 : SIZE_MAX);
     const std::size_t size = allocation_size(bytes);
     std::unique_ptr<backend::Buffer> buffer = cache_.take(size);
     while (!buffer) {
         try {
-            if (const std::size_t used = used_; limit_ && used + size > *limit_)
+            const std::size_t used = used_;
+            if (used + size > most)
                 raise(CTRL_ERROR_NO_MEMORY, "{} are in use", byte_size(used));
-            else if (limit_)
-                cache_.shrink_to(*limit_ - used - size);
+            cache_.shrink_to(most - used - size);
             buffer = driver_->allocate(size);
         } catch (const Error &error) {
             if (error.status() != CTRL_ERROR_NO_MEMORY)

@@ -30,7 +30,9 @@ class Device {
 
     const JointKernel &joint_kernel(std::span<const backend::Member> members);
 
-    std::unique_ptr<backend::Buffer> allocate(std::size_t bytes);
+    // A sixteenth of the memory is left to libraries and the driver while anything can be evicted.
+    enum class Reserve : std::uint8_t { keep, use };
+    std::unique_ptr<backend::Buffer> allocate(std::size_t bytes, Reserve reserve = Reserve::keep);
     // What it takes to hold so many bytes, which is the size that a buffer is given back with.
     [[nodiscard]] std::size_t allocation_size(std::size_t bytes) const;
     void recycle(std::unique_ptr<backend::Buffer> buffer, std::size_t size);

@@ -10,7 +10,7 @@ Group::Group(std::string group_name, std::vector<Member> all)
         const backend::DeviceInfo &own = member.device->info;
         info.model += (info.model.empty() ? "" : " + ") + own.model;
         if (!own.shares_host_memory || !std::exchange(host_counted, true))
-            info.memory += own.memory;
+            info.memory += member.device->capacity() < SIZE_MAX ? member.device->capacity() : 0;
         info.units += own.units;
         info.emulator |= own.emulator;
         info.shares_host_memory &= own.shares_host_memory;

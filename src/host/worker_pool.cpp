@@ -47,6 +47,9 @@ WorkerPool::WorkerPool(const Topology &topology, void (*run)(Node &))
         workers_[i].index = i;
         workers_[i].pool = this;
     }
+}
+
+void WorkerPool::start() {
     for (Worker &worker : workers_)
         start_thread("ctrl-worker", [this, &worker] { serve(worker); });
 }

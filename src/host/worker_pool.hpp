@@ -20,6 +20,9 @@ class WorkerPool final : public Executor {
     // `run` performs a node; the pool ends it. CTRL_THREADS overrides the number of workers.
     WorkerPool(const Topology &topology, void (*run)(Node &));
 
+    // Starts the threads, once nothing can fail that would destroy the pool.
+    void start();
+
     [[nodiscard]] int size() const { return static_cast<int>(workers_.size()); }
 
     // How many workers share a job now.

@@ -63,7 +63,8 @@ CtrlTile Holder::as_whole(const Extents &extents, std::size_t element_size) cons
     return whole;
 }
 
-Footprint::Footprint(const LaunchCall &call) : threads_(call.threads) {
+Footprint::Footprint(const LaunchCall &call)
+    : threads_(call.threads), declared_(call.prototype.access) {
     for (int i = 0; i < call.prototype.parameter_count; i++) {
         const CtrlParameter &parameter = call.prototype.parameters[i];
         if (parameter.role >= CTRL_ROLE_REDUCE_SUM)
@@ -77,12 +78,22 @@ Footprint::Footprint(const LaunchCall &call) : threads_(call.threads) {
             std::copy_n(call.placements[i].card, seen.rank, seen.card);
         }
         const Reach reach(call.prototype, parameter, seen, call.threads);
-        const auto alike = std::ranges::find_if(
-            tiles_, [&](const Tile &earlier) { return same_view(earlier.given, given); });
-        tiles_.push_back({parameter, given, std::to_array(seen.card), reach,
-                          static_cast<std::size_t>(alike - tiles_.begin())});
+        tiles_.push_back({parameter, given, std::to_array(seen.card), reach, 0});
         for (int d = 0; d < 3; d++)
             halo_[d] = std::max(halo_[d], reach.halo(d));
+    }
+
+    // A view that is only read may be cut in two ways, as in the square of a matrix.
+    for (Tile &tile : tiles_) {
+        const bool written = std::ranges::any_of(tiles_, [&](const Tile &any) {
+            return any.written() && same_view(any.given, tile.given);
+        });
+        const auto alike = [&](const Tile &other) {
+            return same_view(other.given, tile.given) &&
+                   (written || (other.reach.follows(0) == tile.reach.follows(0) &&
+                                other.reach.follows(1) == tile.reach.follows(1)));
+        };
+        tile.first_alike = std::ranges::find_if(tiles_, alike) - tiles_.begin();
     }
 }
 
@@ -91,7 +102,7 @@ bool Footprint::separable(int dim, const Cutting &cutting) const {
     if (cutting.step[dim] == Cutting::never ||
         (cutting.by_views && halo_[dim] > 0 && !reductions_.empty()))
         return false;
-    return dim < threads_.rank && std::ranges::all_of(tiles_, [&](const Tile &tile) {
+    return declared_ && dim < threads_.rank && std::ranges::all_of(tiles_, [&](const Tile &tile) {
                return !tile.written() || tile.reach.follows(dim);
            });
 }

@@ -54,7 +54,7 @@ class Footprint {
         Holder given;
         Extents extents; // as the kernel sees them
         Reach reach;
-        std::size_t first_alike; // the first tile that is the same view; often this one
+        std::size_t first_alike; // the first tile with which it must share a window; often itself
 
         [[nodiscard]] bool written() const { return parameter.role != CTRL_ROLE_IN; }
     };
@@ -70,7 +70,7 @@ class Footprint {
     // The threads that run for the sake of a block.
     [[nodiscard]] Block widened(const Block &block, const Cutting &cutting) const;
 
-    // What of a tile, or of any that is the same view, must be at hand for a block.
+    // What of a tile, or of any that is alike, must be at hand for a block.
     [[nodiscard]] Box touched(std::size_t tile, const Block &block, const Cutting &cutting) const;
 
     // The most that any block of this size touches of it.
@@ -84,6 +84,7 @@ class Footprint {
 
   private:
     Ctrl_Thread threads_;
+    bool declared_;
     std::vector<Tile> tiles_;
     std::vector<const CtrlParameter *> reductions_;
     Axes halo_{}; // the widest of any tile

@@ -10,6 +10,10 @@ Reach::Reach(const CtrlPrototype &prototype, const CtrlParameter &parameter, con
         access++;
     if (!access || parameter.role >= CTRL_ROLE_REDUCE_SUM)
         return;
+    // An OUT tile is not read, so a halo can only say that threads write beside their own element.
+    if (parameter.role == CTRL_ROLE_OUT &&
+        (access->halo[0] | access->halo[1] | access->halo[2]) != 0)
+        return;
     // With fewer indices than dimensions, hit() counts a tile's elements in order.
     if (access->pattern == CTRL_PATTERN_BLOCK && view.rank == threads.rank)
         std::copy_n(access->halo, view.rank, halo_.begin());

@@ -25,6 +25,11 @@ struct Routine {
     mutable std::atomic<std::int64_t> brief_threads{-1};
     mutable Pace pace; // known only if it has been cut for the sake of priorities
 
+    // Whether it keeps something on its device from one launch to the next, or while it runs on.
+    [[nodiscard]] bool stateful() const {
+        return kernel && (kernel->endless || !kernel->state.empty());
+    }
+
     // Whether the old content of a parameter with this role has no part in the result.
     [[nodiscard]] bool replaces(CtrlRole role) const {
         return role >= CTRL_ROLE_REDUCE_SUM || (built_in && role == CTRL_ROLE_OUT);

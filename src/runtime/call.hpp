@@ -9,7 +9,13 @@ namespace ctrl {
 class Call {
   public:
     Call(Runtime &of, Controller &through, CtrlSite at)
-        : runtime(of), controller(through), site(at), lock(of.issue_lock) {}
+        : runtime(of), controller(through), site(at), lock(of.issue_lock, std::try_to_lock) {
+        if (lock)
+            return;
+        of.waiting_calls++;
+        lock.lock();
+        of.waiting_calls--;
+    }
     Call(const Call &) = delete;
     Call &operator=(const Call &) = delete;
     ~Call() { push_kept(); }

@@ -36,7 +36,7 @@ Cutting cutting_for(const Share &share, const Block &block, const Ctrl_Thread &t
 
 Cutting cutting_of(const Routine &routine, const LaunchCall &launch) {
     const backend::Kernel *kernel = routine.kernel.get();
-    if (kernel && (kernel->endless || !kernel->state.empty()))
+    if (routine.stateful())
         return {};
     if (const auto step = kernel ? kernel->block_step(launch.threads) : std::nullopt)
         return {axes_of(*step)};
@@ -233,14 +233,15 @@ void CutLaunch::run(const Share &share, const Block &block, std::span<const Hold
                                  ? holder.select(footprint_.view_for(tile, threads), size)
                                  : holder.as_whole(tile.extents, size));
     }
-    for (std::size_t i = 0; i < partials_.size(); i++) {
-        const CtrlParameter &parameter = *footprint_.reductions()[i];
-        const CtrlTile partial =
-            select(partials_[i], hitShape((pieces_, pieces_)), parameter.type.size);
-        operands.emplace_back(partial, parameter);
-        pass(parameter, partial);
+    const std::vector<CtrlTile> &results = seats_.at(share.device).results;
+    const auto element = [&](const CtrlTile &row, std::size_t reduction) {
+        const std::int64_t at = pieces_ % row.view.card[0];
+        return select(row, hitShape((at, at)), footprint_.reductions()[reduction]->type.size);
+    };
+    for (std::size_t i = 0; i < results.size(); i++) {
+        operands.emplace_back(element(results[i], i), *footprint_.reductions()[i]);
+        pass(*footprint_.reductions()[i], element(results[i], i));
     }
-    pieces_++;
 
     Ctrl_Thread space = launch_.threads;
     if (cutting.by_views)
@@ -257,6 +258,14 @@ void CutLaunch::run(const Share &share, const Block &block, std::span<const Hold
     request.pace = share.pace;
     last_ = request.ticket();
     call_.submit(request, task.choose_lane(request));
+
+    for (std::size_t i = 0; i < results.size(); i++) {
+        const Operand partial(element(partials_[i], i), true);
+        transfer(call_, {element(results[i], i), false}, *share.device, partial,
+                 call_.runtime.registry.cpu());
+        partial.storage().coherence.written(host_memory, partial.box());
+    }
+    pieces_++;
 }
 
 void CutLaunch::finish() {

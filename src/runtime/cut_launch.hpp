@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pieces/tiling.hpp"
+#include "runtime/eviction.hpp"
 #include "runtime/scratch_tiles.hpp"
 #include "runtime/task.hpp"
 
@@ -19,6 +20,12 @@ struct Share {
 // With `best`, or else with the most specific implementation that can run the block. Throws if
 // none can.
 Share share_of(Device &device, const Routine &best, const LaunchCall &launch, const Block &block);
+
+// A device cannot hold what its share needs. Nothing of the launch has been issued.
+struct NoRoom : Error {
+    NoRoom(const Error &cause, const Device &of) : Error(cause), device(&of) {}
+    const Device *device;
+};
 
 // Its steps, in order: seat, issue, finish. It is void once the lock has been released.
 class CutLaunch {
@@ -58,12 +65,13 @@ class CutLaunch {
     };
     // What one device has been given.
     struct Seat {
-        std::optional<Tiling> tiling; // only if it streams
-        std::vector<Windows> windows; // for each tile
-        std::vector<Storage *> storages;
+        std::optional<Tiling> tiling;  // only if it streams
+        std::vector<Windows> windows;  // for each tile
+        std::vector<CtrlTile> results; // for each reduction, where the pieces leave theirs in turn
+        Storages storages;
     };
 
-    void plan_resident(Seat &seat);
+    bool seat_one(const Share &share, bool may_stream);
     void plan_streaming(const Share &share, Seat &seat);
     [[noreturn]] void refuse(const Device &device, std::size_t bytes, const char *why) const;
     bool make_room(const Share &share, Seat &seat);
@@ -84,7 +92,7 @@ class CutLaunch {
     bool tangled_ = false; // different views overlap, and one is written
     ScratchTiles scratch_;
     std::map<const Device *, Seat> seats_;
-    std::vector<CtrlTile> partials_; // for each reduction, with an element for each piece
+    std::vector<CtrlTile> partials_; // on the host: for each reduction, an element for each piece
     std::int64_t pieces_ = 0;        // issued so far
     Ticket last_;
 };

@@ -13,10 +13,8 @@ constexpr std::int64_t most_pieces = 65536;
 // Tiles that all pieces use alike stay on the device if they take at most this part of it.
 constexpr std::size_t resident_part = 4;
 
-void add_once(std::vector<Storage *> &list, Storage &storage) {
-    if (std::ranges::find(list, &storage) == list.end())
-        list.push_back(&storage);
-}
+// Enough that a piece does not wait for an earlier one's result to be fetched.
+constexpr std::int64_t results_a_seat = 8;
 
 std::vector<TaskOperand> checked_operands(const LaunchCall &launch) {
     std::vector<TaskOperand> operands;
@@ -42,43 +40,49 @@ bool CutLaunch::seat(std::span<const Share> shares, std::size_t further) {
             continue;
         if (launch_.placements)
             footprint_.check_held(share.block, share.cutting);
-        Seat &seat = seats_[share.device];
-        plan_resident(seat);
         try {
-            if (!could_fit(*share.device, seat.storages))
-                plan_streaming(share, seat);
-            if (!make_room(share, seat))
+            if (!seat_one(share, further == 0))
                 return false;
         } catch (const Error &error) {
-            // Another process may hold much of the memory.
-            if (error.status() != CTRL_ERROR_NO_MEMORY || share.device->memory == host_memory ||
-                seat.tiling || further > 0)
-                throw;
-            plan_streaming(share, seat);
-            if (!make_room(share, seat))
-                return false;
+            if (error.status() == CTRL_ERROR_NO_MEMORY)
+                throw NoRoom(error, *share.device);
+            throw;
         }
-        pieces += seat.tiling ? seat.tiling->pieces() : 1;
+        const std::optional<Tiling> &tiling = seats_[share.device].tiling;
+        pieces += tiling ? tiling->pieces() : 1;
     }
-
-    for (const CtrlParameter *reduction : footprint_.reductions()) {
-        const auto room = std::bit_ceil<std::uint64_t>(std::max<std::int64_t>(pieces, 16));
+    const auto room = std::bit_ceil<std::uint64_t>(std::max<std::int64_t>(pieces, 16));
+    for (const CtrlParameter *reduction : footprint_.reductions())
         partials_.push_back(scratch_.borrow(nullptr, 1, {static_cast<std::int64_t>(room), 1, 1, 1},
                                             reduction->type.size, Tiling::most_windows));
+    return true;
+}
+
+bool CutLaunch::seat_one(const Share &share, bool may_stream) {
+    Seat &seat = seats_[share.device];
+    for (const CtrlParameter *reduction : footprint_.reductions())
+        seat.results.push_back(scratch_.borrow(share.device, 1, {results_a_seat, 1, 1, 1},
+                                               reduction->type.size, Tiling::most_windows));
+    for (const CtrlTile &results : seat.results)
+        add_once(seat.storages, storage_of(results));
+    for (const Tile &tile : footprint_.tiles())
+        add_once(seat.storages, storage_of(tile.given.tile));
+    try {
+        if (!may_stream || could_fit(*share.device, span_of(seat.storages)))
+            return make_room(share, seat);
+    } catch (const Error &error) {
+        // Another process may hold much of the memory.
+        if (error.status() != CTRL_ERROR_NO_MEMORY || share.device->memory == host_memory ||
+            !may_stream)
+            throw;
     }
-    return std::ranges::all_of(shares, [&](const Share &share) {
-        if (threads_in(share.block) == 0)
-            return true;
-        Seat &seat = seats_[share.device];
-        for (const CtrlTile &partial : partials_)
-            seat.storages.push_back(&storage_of(partial));
-        return make_room(share, seat);
-    });
+    plan_streaming(share, seat);
+    return make_room(share, seat);
 }
 
 bool CutLaunch::make_room(const Share &share, Seat &seat) {
     Device &device = *share.device;
-    if (!make_images(call_, device, seat.storages))
+    if (!make_images(call_, device, span_of(seat.storages)))
         return false;
     if (share.routine->kernel && device.thread())
         for (Storage *storage : seat.storages)
@@ -86,15 +90,11 @@ bool CutLaunch::make_room(const Share &share, Seat &seat) {
     return true;
 }
 
-void CutLaunch::plan_resident(Seat &seat) {
-    for (const Tile &tile : footprint_.tiles())
-        add_once(seat.storages, storage_of(tile.given.tile));
-}
-
 void CutLaunch::plan_streaming(const Share &share, Seat &seat) {
     Device &device = *share.device;
     const std::span<const Tile> tiles = footprint_.tiles();
-    const std::size_t whole_bytes = bytes_of(std::exchange(seat.storages, {}));
+    const std::size_t whole_bytes = bytes_of(span_of(seat.storages));
+    seat.storages.resize(seat.results.size());
     if (tangled_)
         refuse(device, whole_bytes, "its views overlap, so it cannot be cut");
     if (share.routine->kernel && share.routine->kernel->endless)

@@ -7,8 +7,17 @@ namespace {
 
 using Leftover = Device::Leftover;
 
-// The least recently used image that is not needed, or null. The list is made anew only when it has
-// run out; an entry that has been used since it was made is passed over.
+// How many of the least recently used images are searched for one that nothing is using.
+constexpr int searched = 8;
+
+bool in_use(Image &image, Predecessors &found) {
+    found.restart(nullptr);
+    image.tracker.users(image.storage.geometry.whole(), found);
+    return !found.empty();
+}
+
+// Of the images that are not needed, one of the least recently used, and if possible an idle one.
+// The list is made anew only when it has run out; an entry that has been used since is dropped.
 Image *choose_victim(Runtime &runtime, Device &device, std::span<Storage *const> needed) {
     std::vector<Device::Victim> &victims = device.victims;
     for (const bool fresh : {false, true}) {
@@ -19,25 +28,43 @@ Image *choose_victim(Runtime &runtime, Device &device, std::span<Storage *const>
             });
             std::ranges::sort(victims, std::greater{}, &Device::Victim::last_used);
         }
-        while (!victims.empty()) {
-            const Device::Victim victim = victims.back();
-            victims.pop_back();
-            Image *image = victim.slot->occupied()
-                               ? victim.slot->storage().find_image(device.memory)
-                               : nullptr;
-            if (image && image->last_used == victim.last_used &&
-                std::ranges::find(needed, &image->storage) == needed.end())
+        Image *oldest = nullptr;
+        int busy = 0;
+        for (auto it = victims.end(); it != victims.begin() && busy < searched;) {
+            const auto [slot, last_used] = *--it;
+            Image *image = slot->occupied() ? slot->storage().find_image(device.memory) : nullptr;
+            if (!image || image->last_used != last_used ||
+                std::ranges::find(needed, &image->storage) != needed.end())
+                it = victims.erase(it);
+            else if (!in_use(*image, runtime.found))
                 return image;
+            else if (busy++ == 0)
+                oldest = image;
         }
+        if (oldest)
+            return oldest;
     }
     return nullptr;
+}
+
+// The oldest release that will give back some of the device's memory, if any.
+Ticket next_release(const Runtime &runtime, const Device &device) {
+    for (const Runtime::Release &release : runtime.releases)
+        if (release.memories & only(device.memory) && release.ticket.pending())
+            return release.ticket;
+    return {};
 }
 
 // Nothing waits: the buffer becomes a leftover, which is free once the image's users have ended.
 void evict(Call &call, Image &image) {
     Storage &storage = image.storage;
     Device &device = *image.device;
-    for (const Box &box : storage.coherence.held_only_by(image.memory, storage.geometry.whole()))
+    MemorySet lost = 0;
+    storage.for_each_current([&](const Image &other) {
+        lost |= &other != &image && other.device && other.device->lost() ? only(other.memory) : 0;
+    });
+    for (const Box &box :
+         storage.coherence.held_only_by(image.memory, lost, storage.geometry.whole()))
         call.copy(box, image, storage.host_image());
     storage.coherence.evicted(image.memory, storage.geometry.whole());
 
@@ -78,34 +105,42 @@ std::size_t leftover_bytes(const Device &device) {
     return sum;
 }
 
-bool make_image(Call &call, Device &device, Storage &tile, std::span<Storage *const> needed) {
-    while (!take_leftover(device, tile)) {
-        try {
-            tile.image_on(device);
-            return true;
-        } catch (const Error &error) {
-            if (error.status() != CTRL_ERROR_NO_MEMORY)
-                throw;
-            if (free_leftovers(device))
-                continue;
-            if (device.twin_bytes > 0 || !call.runtime.releases.empty()) {
-                reclaim_memory(call);
-                return false;
-            }
-            Image *victim = leftover_bytes(device) < tile.geometry.bytes()
-                                ? choose_victim(call.runtime, device, needed)
-                                : nullptr;
-            if (victim) {
-                commit([&] { evict(call, *victim); });
-                continue;
-            }
-            if (device.leftovers.empty())
-                throw;
-        }
-        call.wait_for(device.leftovers.front().free_after);
+bool try_to_allocate(Device &device, Storage &tile) {
+    try {
+        tile.image_on(device);
+        return true;
+    } catch (const Error &error) {
+        if (error.status() != CTRL_ERROR_NO_MEMORY)
+            throw;
         return false;
     }
-    return true;
+}
+
+// What costs least comes first: twins, idle images, freed tiles, images in use, and the reserve.
+bool make_image(Call &call, Device &device, Storage &tile, std::span<Storage *const> needed) {
+    Runtime &runtime = call.runtime;
+    for (;;) {
+        forget_ended_releases(runtime);
+        const Ticket release = next_release(runtime, device);
+        if (take_leftover(device, tile) || try_to_allocate(device, tile))
+            return true;
+        if (free_leftovers(device))
+            continue;
+        if (device.twin_bytes > 0 && drop_twins(call))
+            return false;
+        Image *victim = leftover_bytes(device) < tile.geometry.bytes()
+                            ? choose_victim(runtime, device, needed)
+                            : nullptr;
+        if (victim && (!release.node || !in_use(*victim, runtime.found))) {
+            commit([&] { evict(call, *victim); });
+        } else if (release.node || !device.leftovers.empty()) {
+            call.wait_for(device.leftovers.empty() ? release : device.leftovers.front().free_after);
+            return false;
+        } else {
+            tile.add_image(device, device.allocate(tile.geometry.bytes(), Device::Reserve::use));
+            return true;
+        }
+    }
 }
 
 } // namespace

@@ -17,13 +17,17 @@ bool could_fit(const Device &device, std::span<Storage *const> tiles);
 
 using Storages = boost::container::small_vector<Storage *, 8>;
 
+inline void add_once(Storages &list, Storage &tile) {
+    if (std::ranges::find(list, &tile) == list.end())
+        list.push_back(&tile);
+}
+
 // Each once.
 template <class Operands>
 Storages storages_of(const Operands &operands) {
     Storages all;
     for (const Operand &operand : operands)
-        if (std::ranges::find(all, &operand.storage()) == all.end())
-            all.push_back(&operand.storage());
+        add_once(all, operand.storage());
     return all;
 }
 

@@ -54,8 +54,16 @@ class GroupLaunch {
 
     void run() {
         await_times();
-        while (!try_issue())
-            continue;
+        for (;;) {
+            try {
+                if (try_issue())
+                    return;
+            } catch (const NoRoom &error) {
+                if (offers_.size() == 1)
+                    throw;
+                without_room_.push_back(error.device);
+            }
+        }
     }
 
   private:
@@ -77,27 +85,31 @@ class GroupLaunch {
     const std::int64_t threads_;
     Record &record_;
 
+    std::vector<const Device *> without_room_;
     Clock::time_point now_;
+    bool inputs_pending_ = false;
     std::vector<Offer> offers_;
     std::vector<Share> shares_; // for each offer, with the whole block
     std::int64_t step_ = 1;     // at which all that can cut may do so
     bool all_fit_ = true;
 };
 
-// A host task may be waiting for the program itself, so then the wait is short.
+// A host task may be waiting for the program itself, so then the wait is short. Nothing waits for a
+// launch that is less urgent.
 void GroupLaunch::await_times() {
     const auto start = Clock::now();
     while (record_.awaited.size() > cuts_ahead) {
-        if (record_.awaited.front().pending() &&
-            Clock::now() - start < (call_.runtime.any_host_task() ? 100ms : 10s)) {
+        const Ticket oldest = record_.awaited.front();
+        if (!oldest.pending() ||
+            oldest.node->priority() < Priorities::of_call(call_.controller.priority)) {
+            record_.awaited.pop_front();
+        } else if (Clock::now() - start < (call_.runtime.any_host_task() ? 100ms : 10s)) {
             call_.lock.unlock();
             pause_since(start);
             call_.lock.lock();
-        } else if (record_.awaited.front().pending()) {
-            record_.stalled = record_.awaited.front();
-            record_.awaited.clear();
         } else {
-            record_.awaited.pop_front();
+            record_.stalled = oldest;
+            record_.awaited.clear();
         }
     }
 }
@@ -140,12 +152,13 @@ void GroupLaunch::gather_offers(const CutLaunch &cut) {
     all_fit_ = true;
     now_ = Clock::now();
     const Clock::time_point ready = inputs_ready(cut);
+    inputs_pending_ = !call_.runtime.found.empty();
     const Storages storages = storages_of(cut.operands());
     std::exception_ptr refusal;
     for (std::size_t i = 0; i < group_.members.size(); i++) {
         const Group::Member &member = group_.members[i];
         Device &device = *member.device;
-        if (!kernel_.routines[i])
+        if (!kernel_.routines[i] || std::ranges::count(without_room_, &device) > 0)
             continue;
         try {
             device.check_alive();
@@ -166,9 +179,7 @@ void GroupLaunch::gather_offers(const CutLaunch &cut) {
                            Nanoseconds(std::max(ready, free_at) - now_).count(), cuts});
         step_ = cuts ? std::lcm(step_, share.cutting.step[0]) : step_;
         all_fit_ &= fits;
-        // What a kernel keeps on its device between launches must stay on one.
-        if (const backend::Kernel *kernel = share.routine->kernel.get();
-            kernel && (kernel->endless || !kernel->state.empty())) {
+        if (share.routine->stateful()) {
             offers_ = {offers_.back()};
             shares_ = {share};
             break;
@@ -190,7 +201,9 @@ bool GroupLaunch::try_issue() {
     }
     for (Storage *storage : storages_of(cut.operands()))
         storage->stay.add_launch();
-    if (cuts && all_fit_ && threads_ >= least_pulled && !record_.tried)
+    // Pulling makes the program wait, which must not hold up urgent work or a host task.
+    if (cuts && all_fit_ && threads_ >= least_pulled && !record_.tried && !Priorities::in_use() &&
+        !(inputs_pending_ && call_.runtime.any_host_task()))
         return pull(cut);
 
     const Choice choice = choose(offers_, record_, threads_);
@@ -233,7 +246,7 @@ void GroupLaunch::issue_whole(const Choice &choice) {
     if (!call_.lock.owns_lock())
         call_.lock.lock();
     expect(choice.offer, ticket, choice.time);
-    if (choice.explores)
+    if (choice.explores && threads_ > 0 && !share.routine->stateful())
         note(record_, ticket, true);
 }
 
@@ -269,8 +282,8 @@ bool GroupLaunch::issue_cut(CutLaunch &cut, const Choice &choice) {
 }
 
 // Each member is given a piece, and one twice as large whenever it has ended its last. The lock is
-// held, so that the launch stays one step of the program, and so this goes on only for a while. The
-// rest is then shared by the paces seen.
+// held, so that the launch stays one step of the program, and so this goes on only for a while, and
+// until another call wants the lock. The rest is then shared by the paces seen.
 bool GroupLaunch::pull(CutLaunch &cut) {
     std::vector<Share> pieces = shares_;
     for (std::size_t i = 0; i < pieces.size(); i++) {
@@ -287,7 +300,8 @@ bool GroupLaunch::pull(CutLaunch &cut) {
     std::int64_t next = block_.begin.x;
     std::size_t pulls = 0;
     for (const auto start = Clock::now();
-         next < block_.end.x && pulls < most_pulls && Clock::now() - start < longest_pull;
+         next < block_.end.x && pulls < most_pulls && Clock::now() - start < longest_pull &&
+         call_.runtime.waiting_calls == 0;
          pause_since(start)) {
         for (std::size_t i = 0; i < pieces.size() && pulls < most_pulls; i++) {
             if (!offers_[i].cuts || running[i].pending() || next == block_.end.x)
@@ -322,16 +336,23 @@ bool GroupLaunch::pull(CutLaunch &cut) {
 
 } // namespace
 
-void launch_on_group(Call &call, GroupKernel &kernel, const LaunchCall &launch,
-                     const Block &block) {
+void launch_on_group(Runtime &runtime, Controller &controller, CtrlSite site,
+                     const LaunchCall &launch, const Block &block) {
+    GroupKernel &kernel = controller.group->kernel_for(launch.prototype);
+    Call call(runtime, controller, site);
+    admit(call);
     auto &habit = kernel.habit;
     if (habit.launches > 0 && axes_of(habit.count) == axes_of(launch.threads.count) &&
         !launch.placements && !habit.device->lost()) {
         habit.launches--;
-        launch_whole(call, launch, *habit.device, *habit.routine, nullptr);
-    } else {
-        GroupLaunch(call, kernel, launch, block).run();
+        try {
+            launch_whole(call, launch, *habit.device, *habit.routine, nullptr);
+            return;
+        } catch (const NoRoom &) {
+            habit.launches = 0;
+        }
     }
+    GroupLaunch(call, kernel, launch, block).run();
 }
 
 } // namespace ctrl

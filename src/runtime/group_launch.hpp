@@ -7,6 +7,7 @@
 namespace ctrl {
 
 // The block is the whole space, unless the launch has placements.
-void launch_on_group(Call &call, GroupKernel &kernel, const LaunchCall &launch, const Block &block);
+void launch_on_group(Runtime &runtime, Controller &controller, CtrlSite site,
+                     const LaunchCall &launch, const Block &block);
 
 } // namespace ctrl

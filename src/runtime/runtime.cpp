@@ -68,6 +68,7 @@ Runtime::Runtime()
     : workers(topology, [](Node &node) { run_on_host(static_cast<Request &>(node)); }),
       registry(topology, workers), host_cache(topology.memory() / 16),
       own({registry.cpu()}, CTRL_POLICY_ASYNC, requests) {
+    workers.start();
     pthread_atfork(nullptr, nullptr, [] { get().forked_ = true; });
     made = true;
 }

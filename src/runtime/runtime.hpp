@@ -39,8 +39,10 @@ class Runtime {
     LaneResources main_thread_resources{registry.cpu().driver(), nullptr};
 
     // Program order is the order in which calls take this lock. It is held only while a call
-    // updates the graph, never while it waits, and the runtime's own threads never take it.
+    // updates the graph, never while it waits (but for a group's first pieces), and the runtime's
+    // own threads never take it.
     alignas(cache_line) std::mutex issue_lock;
+    std::atomic<int> waiting_calls{0}; // for that lock
 
     // The issue lock guards these.
     RequestPool requests;
@@ -54,6 +56,7 @@ class Runtime {
     struct Release {
         Ticket ticket;
         std::size_t bytes;
+        MemorySet memories; // in which the tile has images
     };
     std::deque<Release> releases; // of freed tiles that work in flight still uses
     std::size_t release_bytes = 0;

@@ -10,13 +10,6 @@
 namespace ctrl {
 namespace {
 
-void admit(Call &call) {
-    call.make_room();
-    // A program that never waits must still learn of a fatal error.
-    if (!errors_return())
-        call.surface_failures();
-}
-
 // Checks the tiles and makes their images. False if the device cannot hold them all.
 bool seat(Call &call, Task &task, Device &device, const CtrlPrototype &prototype,
           const void *arguments) {
@@ -139,6 +132,13 @@ Request &record_on_host(Call &call, const CtrlPrototype &prototype, const Routin
 
 } // namespace
 
+void admit(Call &call) {
+    call.make_room();
+    // A program that never waits must still learn of a fatal error.
+    if (!errors_return())
+        call.surface_failures();
+}
+
 Ticket launch_whole(Call &call, const LaunchCall &launch, Device &device, const Routine &routine,
                     Pace *pace) {
     Task task(call, launch.prototype, routine, device, call.runtime.operands);
@@ -158,12 +158,8 @@ void issue_launch(Runtime &runtime, Controller &controller, CtrlSite site,
                   const void *arguments) {
     check(threads);
     const LaunchCall launch{prototype, threads, static_cast<const std::byte *>(arguments)};
-    if (controller.group) {
-        GroupKernel &kernel = controller.group->kernel_for(prototype);
-        Call call(runtime, controller, site);
-        admit(call);
-        return launch_on_group(call, kernel, launch, launch.space());
-    }
+    if (controller.group)
+        return launch_on_group(runtime, controller, site, launch, launch.space());
     Device &device = controller.device;
     device.check_alive();
     const Routine &routine = device.routine_for(prototype);
@@ -189,12 +185,8 @@ void issue_block(Runtime &runtime, Controller &controller, CtrlSite site, const 
     LaunchCall launch = given;
     launch.placements = given.placements ? given.placements : placements.data();
 
-    if (controller.group) {
-        GroupKernel &kernel = controller.group->kernel_for(launch.prototype);
-        Call call(runtime, controller, site);
-        admit(call);
-        return launch_on_group(call, kernel, launch, block);
-    }
+    if (controller.group)
+        return launch_on_group(runtime, controller, site, launch, block);
     Device &device = controller.device;
     device.check_alive();
     const Share share = share_of(device, device.routine_for(launch.prototype), launch, block);

@@ -15,6 +15,9 @@ void issue_launch(Runtime &runtime, Controller &controller, CtrlSite site,
 void issue_block(Runtime &runtime, Controller &controller, CtrlSite site, const LaunchCall &launch,
                  const Block &block);
 
+// The first step of a call that issues a task.
+void admit(Call &call);
+
 // Streams it if it does not fit. It may leave the lock released.
 Ticket launch_whole(Call &call, const LaunchCall &launch, Device &device, const Routine &routine,
                     Pace *pace);

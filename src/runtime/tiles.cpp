@@ -81,7 +81,9 @@ void release(Call &call, TileSlot &slot) {
             Request &request = call.begin_own(Request::Kind::release);
             storage->find_users(runtime.found);
             const std::size_t bytes = std::max(storage->geometry.bytes(), least_release_bytes);
-            runtime.releases.push_back({request.ticket(), bytes});
+            MemorySet memories = 0;
+            storage->for_each_current([&](const Image &image) { memories |= only(image.memory); });
+            runtime.releases.push_back({request.ticket(), bytes, memories});
             runtime.release_bytes += bytes;
             request.doomed = std::move(storage);
             call.submit(request, runtime.workers);
@@ -108,12 +110,18 @@ Operands operands_of(Tiles tiles, bool write) {
     return operands;
 }
 
-bool reclaim_memory(Call &call) {
+void forget_ended_releases(Runtime &runtime) {
+    for (; !runtime.releases.empty() && !runtime.releases.front().ticket.pending();
+         runtime.releases.pop_front())
+        runtime.release_bytes -= runtime.releases.front().bytes;
+}
+
+bool drop_twins(Call &call) {
     Runtime &runtime = call.runtime;
-    bool any = wait_for_releases(call, 0);
     runtime.found.restart(nullptr);
     runtime.tiles.for_each_slot(
         [&](TileSlot &slot) { slot.storage().find_users_of_twins(runtime.found); });
+    bool any = !runtime.found.empty();
     call.wait_for_found();
     runtime.tiles.for_each_slot(
         [&](TileSlot &slot) { any |= slot.storage().drop_idle_twins(runtime.found); });
@@ -129,7 +137,7 @@ CtrlTile new_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, const H
     try {
         return add();
     } catch (const Error &error) {
-        if (error.status() != CTRL_ERROR_NO_MEMORY || !reclaim_memory(call))
+        if (error.status() != CTRL_ERROR_NO_MEMORY || !wait_for_releases(call, 0))
             throw;
     }
     return add();

@@ -20,7 +20,10 @@ void free_tiles(Call &call, Tiles tiles);
 using Operands = boost::container::small_vector<Operand, 4>;
 Operands operands_of(Tiles tiles, bool write);
 
-// Waits for the memory of freed tiles and of twins. False if there was none.
-bool reclaim_memory(Call &call);
+// Takes those that have ended off the front of the runtime's list.
+void forget_ended_releases(Runtime &runtime);
+
+// Waits for the devices' twins, and frees them. False if there were none.
+bool drop_twins(Call &call);
 
 } // namespace ctrl

@@ -13,8 +13,7 @@ constexpr std::int64_t threads_a_multiprocessor = 4096, threads_a_core = 1024;
 
 // The slices of a reduction would each replace its result.
 bool may_be_sliced(const Request &request) {
-    const backend::Kernel *kernel = request.kernel();
-    return kernel && !kernel->endless && kernel->state.empty() &&
+    return request.kernel() && !request.routine->stateful() &&
            std::ranges::none_of(
                std::span(request.prototype->parameters, request.prototype->parameter_count),
                [](const CtrlParameter &one) { return one.role >= CTRL_ROLE_REDUCE_SUM; });

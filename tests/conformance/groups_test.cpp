@@ -14,6 +14,10 @@ CTRL_KERNEL(mark_rows, CPULIB, KHitTile_uint32_t to, {
 CTRL_KERNEL_PROTO(cpu_only, 1, CPULIB, 1, OUT, HitTile_uint32_t, to);
 CTRL_KERNEL(cpu_only, CPULIB, KHitTile_uint32_t to, { hit(to, 0) = 7; });
 
+CTRL_KERNEL_PROTO(mark_interior, 1, GENERIC, 1, OUT, HitTile_uint32_t, to);
+CTRL_KERNEL_ACCESS(mark_interior, to, CTRL_HALO(1));
+CTRL_KERNEL(mark_interior, GENERIC, KHitTile_uint32_t to, { hit(to, threadId.x + 1) = 1; });
+
 namespace ctrl::test {
 namespace {
 
@@ -69,6 +73,12 @@ TEST_P(Groups, ReductionsCombineAcrossMembers) {
             EXPECT_EQ(hitGet(sum, 0), std::uint64_t{count} * (count + 1) / 2);
         }
     }
+}
+
+TEST_P(Groups, ThreadsThatWriteBesideTheirElementStayTogether) {
+    const Tile tile = make(hitNewShapeSize(6));
+    EXPECT_OK(Ctrl_Launch(quarters(), mark_interior, Ctrl_Threads(4), tile));
+    EXPECT_EQ(values(tile), (Values{0, 1, 1, 1, 1, 0}));
 }
 
 TEST_P(Groups, AKernelRunsOnTheMembersThatHaveIt) {

@@ -88,6 +88,31 @@ TEST_P(Limited, AProductWhoseEveryMatrixIsTooLargeIsCutBothWays) {
     EXPECT_EQ(values(c), expected);
 }
 
+TEST_P(Limited, SoIsTheSquareOfAMatrix) {
+    const Tile a = make(hitNewShapeSize(75, 75)), c = make(hitNewShapeSize(75, 75));
+    hit(a, 0, 74) = hit(a, 74, 1) = 3;
+    EXPECT_OK(Ctrl_Launch(ctrl, product, Ctrl_Threads(75, 75), a, a, c));
+    Values expected(75 * 75);
+    expected[1] = 9;
+    EXPECT_EQ(values(c), expected);
+}
+
+TEST_P(Limited, AReductionNeedsNoRoomBesideItsInput) {
+    for (const std::uint32_t size : {std::uint32_t{fits}, 100 * std::uint32_t{fits}}) {
+        const Tile sum = make(hitNewShapeSize(1));
+        EXPECT_OK(add_up(ctrl, make(hitNewShapeSize(size), 1), sum));
+        EXPECT_EQ(hitGet(sum, 0), size / 2 * (size + 1));
+    }
+}
+
+TEST_P(Limited, AGroupLeavesOutAMemberThatHasNoRoom) {
+    const Tile a = make(hitNewShapeSize(2, fits), 1), b = make(hitNewShapeSize(fits, 1));
+    const Tile c = make(hitNewShapeSize(2, 1));
+    hit(b, 5, 0) = 1;
+    EXPECT_OK(Ctrl_Launch(open(device() + "=1+cpu=1"), product, Ctrl_Threads(2, 1), a, b, c));
+    EXPECT_EQ(values(c), (Values{6, fits + 6}));
+}
+
 TEST_P(Limited, SmallViewsOfALargeTileNeedNoDeclaration) {
     const Tile large = make(hitNewShapeSize(200, 200), 0);
     const Tile from = Ctrl_Select(uint32_t, large, hitShape((0, 1), (0, 199, 199)));

@@ -25,6 +25,18 @@ TEST(Fatal, IsTheDefaultAndFlushesEarlierOutput) {
     });
 }
 
+TEST(Fatal, AMistypedSettingIsNamed) {
+    for (const char *name : {"CTRL_MEMORY_LIMIT", "CTRL_BLOCKING_CACHE", "CTRL_THREADS"})
+        expect_failure(HasSubstr(name), [name] {
+            setenv(name, "12 parsecs", 1);
+            Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
+            REQUIRE(!Ctrl_Open("cpu", CTRL_POLICY_SYNC));
+            usleep(20'000);
+            Ctrl_SetErrorMode(CTRL_ERRORS_FATAL);
+            Ctrl_Open("cpu", CTRL_POLICY_SYNC);
+        });
+}
+
 TEST(Fatal, DoesNotDrainTheQueues) {
     expect_failure(HasSubstr("outside"), [] {
         PCtrl ctrl = open_async("mock:0");

@@ -65,5 +65,12 @@ TEST(Coherence, NeighbouringStaleRowsMoveAsOne) {
     EXPECT_EQ(missing[0].box, (Box{{Range::of(2, 5), Range::of(0, 10)}}));
 }
 
+TEST(Coherence, ALostMemoryDoesNotSpareAWriteBack) {
+    const Box whole = Box::whole({8, 1, 1, 1});
+    Coherence coherence(whole.counts(), only(1) | only(2), false);
+    EXPECT_TRUE(coherence.held_only_by(1, 0, whole).empty());
+    EXPECT_EQ(coherence.held_only_by(1, only(2), whole), std::vector{whole});
+}
+
 } // namespace
 } // namespace ctrl::test
