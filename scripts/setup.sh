@@ -12,7 +12,7 @@ test_build_packages=(clang libbenchmark-dev libgmock-dev libgtest-dev libstarpu-
 test_build_packages+=(make octave octave-dev r-base-core r-cran-rcpp)
 test_build_packages+=(libopenmpi-dev openmpi-bin)
 test_packages=(ffmpeg)
-lint_packages=(ca-certificates clang-format clang-tidy-22 libomp-dev python3-venv shellcheck)
+lint_packages=(ca-certificates clang-format clang-tidy-22 libomp-22-dev python3-venv shellcheck)
 
 install_packages() {
     local package missing=() as_root=()
