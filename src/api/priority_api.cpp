@@ -31,7 +31,10 @@ void ctrl_priority_begin(int priority) {
 }
 
 CtrlStatus ctrl_priority_end(CtrlStatus status) {
-    if (depth > 0 && --depth < replaced.size())
+    if (depth == 0)
+        return status;
+    depth--;
+    if (depth < replaced.size())
         Priorities::of_thread = replaced.at(depth);
     return status;
 }
