@@ -71,7 +71,8 @@ int main(int argc, char **argv) {
     }
     for (int i = 0; argc == 1 && i < 400; i++)
         fputs("Still streams seem slow, and a flood is fast: so say the ferrymen.\n", file);
-    rewind(file);
+    if (argc == 1)
+        fseek(file, 0, SEEK_SET);
 
     const int32_t shortest = 3;
     int64_t counts[LETTERS] = {0}, expected[LETTERS] = {0};

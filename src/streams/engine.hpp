@@ -66,6 +66,8 @@ class Engine : public backend::Object {
 
     [[nodiscard]] std::int64_t batch() const { return batch_; }
 
+    [[nodiscard]] PCtrl controller() const { return controller_; }
+
     // Whether a batch may be lent, until the next `settle`.
     [[nodiscard]] virtual bool borrows() const { return false; }
 

@@ -110,9 +110,9 @@ class ProgramWriter {
         $body    }
 )");
             if (k > stage.begin)
-                body = own(R"($out outs$k[$fanout];
+                body.insert(0, own(R"($out outs$k[$fanout];
     const uint32_t made$k = $op_apply(outs$before[i$before], outs$k, fault, 0$state);
-    )") + body;
+    )"));
         }
         return text +
                words_of(operators_[stage.begin])

@@ -5,6 +5,8 @@
 #include "streams/operator_source.hpp"
 #include "support/thread.hpp"
 
+#include <ctrl/priority.h>
+
 namespace ctrl::streams {
 namespace {
 
@@ -69,6 +71,7 @@ Stream::Stream(const CtrlPipeline &given, PCtrl controller)
     const int slots =
         (given.buffers ? given.buffers : usual_buffers) + std::max<int>(inlets_.size(), 1) - 1;
     engine_ = engine_for(pipeline_, given, *controller, slots);
+    ctrl_set_priority({}, engine_->controller(), controller->priority);
     for (int slot = slots; slot-- > 0;)
         free_slots_.push_back(slot);
     for (std::size_t replica = 0; replica < inlets_.size(); replica++)

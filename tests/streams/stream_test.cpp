@@ -196,6 +196,7 @@ TEST_F(Streams, ThreadsPushAndPopAtOnceAndEachPusherKeepsItsOrder) {
         std::jthread first([&] { popped[0] = pop_all<std::int64_t>(); });
         std::jthread second([&] { popped[1] = pop_all<std::int64_t>(); });
         std::vector<std::jthread> threads;
+        threads.reserve(pushers);
         for (int pusher = 0; pusher < pushers; pusher++)
             threads.emplace_back([this, pusher] {
                 std::vector<std::int64_t> numbers(each);
