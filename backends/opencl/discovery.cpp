@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+
 namespace ctrl::opencl {
 namespace {
 
@@ -28,6 +30,20 @@ backend::DeviceInfo describe_device(const cl::Device &device, Family family, int
     return info;
 }
 
+// Khronos' loader cuts this variable at its first colon, in place, and child processes would then
+// lack the other drivers.
+std::vector<cl::Platform> list_platforms() {
+    char *drivers = std::getenv("OCL_ICD_FILENAMES");
+    const std::string whole = drivers ? drivers : "";
+    std::vector<cl::Platform> platforms;
+    const cl_int code = cl::Platform::get(&platforms);
+    if (drivers && whole != drivers)
+        whole.copy(drivers, whole.size());
+    if (code != CL_PLATFORM_NOT_FOUND_KHR)
+        check(code, "list its platforms");
+    return platforms;
+}
+
 } // namespace
 
 Family family_of(std::string_view platform_name) {
@@ -39,10 +55,7 @@ Family family_of(std::string_view platform_name) {
 }
 
 std::vector<FoundDevice> find_devices(Wanted wanted) {
-    std::vector<cl::Platform> platforms;
-    if (const cl_int code = cl::Platform::get(&platforms); code != CL_PLATFORM_NOT_FOUND_KHR)
-        check(code, "list its platforms");
-
+    const std::vector<cl::Platform> platforms = list_platforms();
     std::vector<FoundDevice> found;
     std::string problems;
     for (int index = 0; index < std::ssize(platforms); index++) {
