@@ -3,6 +3,8 @@
 // from.
 #include "streams/step_writer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -35,7 +37,9 @@ constexpr std::string_view pick_own = R"(
                     picked[own + i] = start + at + __builtin_ctzll(bits | 1UL << 63);
             own = end;
         }
-        for (uint32_t next = 0; next < own; next++) {$fetch
+        for (uint32_t spare = 0; spare < 16; spare++)
+            picked[own + spare] = start;
+        for (size_t next = 0; next < own; next++) {$fetch
             const uint32_t i = picked[next];
             $each
         }
@@ -44,7 +48,7 @@ constexpr std::string_view pick_own = R"(
 )";
 
 constexpr std::string_view fetch_ahead = R"(
-            if (next + 16 < own) {
+            {
                 const uint32_t i = picked[next + 16], lane = $anylane;$lines
             })";
 
@@ -124,9 +128,10 @@ std::string fetching(const StepWriter &writer, std::int64_t lanes) {
             if (state.copies != lanes)
                 continue;
             bytes += state.stride * lanes;
-            lines += Words{{"offset", state.offset}, {"stride", state.stride}}(
-                "\n                __builtin_prefetch(ctrl_state + $offset + (uint64_t)lane * "
-                "$stride, 1);");
+            lines += fmt::format("\n                __builtin_prefetch({}, 1);",
+                                 state.per_replica() ? address_of(op, state, "lane")
+                                                     : fmt::format("held_{} + (uint64_t)lane * {}",
+                                                                   state.name, state.count));
         }
     }
     return bytes > cached_bytes ? writer.words.with({{"lines", lines}})(fetch_ahead) : "";

@@ -39,7 +39,8 @@ class StepWriter {
     [[nodiscard]] std::string passing_on(const std::string &call) const;
 
     // The same for the stage's i-th tuple, in the next step that is added. `address` may put a
-    // state elsewhere than usual, where it does not return "".
+    // state elsewhere than usual, where it does not return "". On a core, one that is not a
+    // replica's is then held_NAME.
     std::string taking(const std::function<std::string(const State &)> &address = {});
 
     const Pipeline &pipeline;

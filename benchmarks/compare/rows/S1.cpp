@@ -4,13 +4,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace bench {
 
 void run_S1(const Bench &bench) {
     const OpenControllers ctrl("cpu", CTRL_POLICY_ASYNC);
-    const int64_t tuples = bench.quick ? 1 << 18 : 1 << 24;
+    const int64_t cores = std::clamp(Ctrl_Device(ctrl.host).units, 4, 16);
     for (const int64_t keys : {64, bench.quick ? 3000 : 100'000}) {
-        SpikeCase spike(ctrl, keys, tuples);
+        // With few keys and many cores, a short stream would time little more than their waking.
+        SpikeCase spike(ctrl, keys, bench.quick ? 1 << 18 : keys == 64 ? cores << 22 : 1 << 24);
         bench.measure(
             spike.against(fmt::format("Spike detection, {} keys", keys),
                           {"a fused loop", 0.8,

@@ -6,12 +6,14 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace bench {
 namespace {
 
 // Both rates are in millions of tuples a second.
 Peer published(double rate, double wanted, int64_t tuples) {
-    return bound(fmt::format("FSP's {} M a second", rate), wanted / rate,
+    return bound(fmt::format("FSP's {} M a second", rate), std::ceil(wanted / rate),
                  [=] { return tuples / (rate * 1e6); });
 }
 
