@@ -287,12 +287,10 @@ CTRL_INLINE void ctrl_add_state(CtrlOperator *op, const char *name, CtrlStateKin
 
 CTRL_INLINE CtrlPipeline ctrl_pipeline_of(const char *name, const CtrlOperator *operators,
                                           int count) {
-    CtrlPipeline pipeline = CTRL_ZEROS;
-    pipeline.name = name;
-    pipeline.operators = operators;
-    pipeline.operator_count = count;
-    pipeline.declarations = ctrl_declarations;
-    pipeline.cplusplus = CTRL_CPLUSPLUS;
+    CtrlPipeline pipeline = {name,      operators,          count, ctrl_declarations,
+                             CTRL_NULL, CTRL_CPLUSPLUS,     0,     0,
+                             0,         CTRL_TRANSFER_COPY, 0,     0,
+                             CTRL_NULL, CTRL_NULL};
     return pipeline;
 }
 
