@@ -262,7 +262,8 @@ Variant Catalog::build(const CtrlPrototype &prototype, const CtrlImplementation 
         }));
     const std::string name = fmt::format("{} (built on demand)", prototype.name);
     return {&program_for(digest(design.source), name, binary),
-            *std::ranges::find(design.manifest.kernels, prototype.name, &KernelRecord::name), false};
+            *std::ranges::find(design.manifest.kernels, prototype.name, &KernelRecord::name),
+            false};
 }
 
 } // namespace ctrl::fpga
