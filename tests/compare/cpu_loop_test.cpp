@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 #include <vector>
 
+Ctrl_NewType(float);
 Ctrl_NewType(int);
 Ctrl_NewType(uint8_t);
 
@@ -45,6 +47,34 @@ CTRL_KERNEL_PROTO(count_inside, 1, GENERIC, 1, REDUCE_SUM, HitTile_int, total);
 CTRL_KERNEL(count_inside, GENERIC, KHitTile_int total, {
     if (threadId.x > 0 && threadId.y < threadCount.y - 1 && threadId.z < threadCount.z - 1)
         ctrl_reduce(total, 1);
+});
+
+// Volumes go in bands. The sum tells the order in which a column met its threads.
+#define VOLUME(name, T, LOW, REACH)                                                               \
+    CTRL_KERNEL_PROTO(name, 1, GENERIC, 3, IN, HitTile_int, in, IO, HitTile_int, out, REDUCE_SUM, \
+                      HitTile_float, sum);                                                        \
+    CTRL_KERNEL(name, GENERIC, KHitTile_int in, KHitTile_int out, KHitTile_float sum, {           \
+        T i = threadId.x;                                                                         \
+        T j = threadId.y;                                                                         \
+        T k = threadId.z;                                                                         \
+        int value = hit(in, i, j, k);                                                             \
+        if (i > LOW && i < threadCount.x - REACH && j > LOW && j < threadCount.y - REACH &&       \
+            k > LOW && k < threadCount.z - REACH)                                                 \
+            value = hit(in, i - REACH, j + REACH, k - REACH) +                                    \
+                    3 * hit(in, i + REACH, j - REACH, k + REACH);                                 \
+        hit(out, i, j, k) += value;                                                               \
+        ctrl_reduce(sum, (float)(value * 401));                                                   \
+    })
+VOLUME(near, int64_t, 0, 1);
+VOLUME(far, int, 1, 2);
+
+#define FOUR (hit(in, i, j - 1) + hit(in, i, j) + hit(in, i, j + 1) + hit(in, i, j + 2))
+CTRL_KERNEL_PROTO(crowded, 1, GENERIC, 4, INVAL, int, rows, INVAL, int, cols, IN, HitTile_int, in,
+                  IO, HitTile_int, out);
+CTRL_KERNEL(crowded, GENERIC, int rows, int cols, KHitTile_int in, KHitTile_int out, {
+    int i = threadId.x;
+    int j = threadId.y;
+    hit(out, i, j) += j > 0 && j < cols - 2 ? FOUR + FOUR + FOUR + FOUR : 0;
 });
 
 // Its wide index lets gcc mask the ends of a row, and each value picks between copies of the loop.
@@ -132,6 +162,71 @@ TEST(CpuLoop, EveryAlignmentOfALongRowRunsEachThreadOnceInEitherMode) {
                 ctrl_kernel_by_flag_GENERIC.run(&with_flag, &block);
                 ASSERT_EQ(out.values, expected.values) << "columns " << begin << " to " << end;
             }
+        }
+}
+
+void expect_volume(const CtrlImplementation &kernel, int reach, const CtrlBlock &block) {
+    const auto [planes, rows, cols] = block.threads.count;
+    Grid in = numbered(planes * rows, cols), out{in.rows, in.cols}, expected = out;
+    std::vector<float> sums(cols), expected_sums(cols);
+    const auto inside = [&](int64_t at, int64_t count) {
+        return at >= reach && at < count - reach;
+    };
+    for (int64_t i = block.begin.x; i < block.end.x; i++)
+        for (int64_t j = block.begin.y; j < block.end.y; j++)
+            for (int64_t k = block.begin.z; k < block.end.z; k++) {
+                const int64_t row = i * rows + j, across = reach * (rows - 1);
+                expected.at(row, k) =
+                    inside(i, planes) && inside(j, rows) && inside(k, cols)
+                        ? in.at(row - across, k - reach) + 3 * in.at(row + across, k + reach)
+                        : in.at(row, k);
+                expected_sums[k - block.begin.z] += float(expected.at(row, k) * 401);
+            }
+    CtrlArguments_near arguments = {in.tile(), out.tile(), {}, 0};
+    arguments.sum.data = sums.data();
+    for (HitTile_int *tile : {&arguments.in, &arguments.out}) {
+        tile->view.stride[0] = rows * cols;
+        tile->view.stride[1] = cols;
+    }
+    kernel.run(&arguments, &block);
+    ASSERT_EQ(out.values, expected.values);
+    ASSERT_EQ(sums, expected_sums);
+}
+
+TEST(CpuLoop, EveryBlockOfAVolumeRunsEachThreadOnceAndEachColumnInOrder) {
+    std::mt19937 random(1);
+    const auto up_to = [&](int64_t most) { return int64_t(random() % (most + 1)); };
+    for (int trial = 0; trial < 1500; trial++) {
+        // Some have several bands to a plane, and some a row longer than a band.
+        const Ctrl_Thread threads = trial % 100 == 0 ? Ctrl_Threads(5, 6, 4200)
+                                    : trial % 100 == 1
+                                        ? Ctrl_Threads(5, 150, 70 + up_to(16))
+                                        : Ctrl_Threads(1 + up_to(6), 1 + up_to(7), 1 + up_to(60));
+        CtrlBlock block = {threads, {0, 0, 0}, threads.count, true, true};
+        for (const auto d : {&CtrlIndex::x, &CtrlIndex::y, &CtrlIndex::z}) {
+            block.begin.*d = up_to(1) * up_to(block.end.*d);
+            block.end.*d -= up_to(1) * up_to(block.end.*d - block.begin.*d);
+        }
+        SCOPED_TRACE(trial);
+        ASSERT_NO_FATAL_FAILURE(expect_volume(ctrl_kernel_near_GENERIC, 1, block));
+        ASSERT_NO_FATAL_FAILURE(expect_volume(ctrl_kernel_far_GENERIC, 2, block));
+    }
+}
+
+TEST(CpuLoop, ACrowdedBodyRunsEachThreadOnceWithItsBorderRightOrWrong) {
+    constexpr int rows = 90;
+    for (int cols = 40; cols < 60; cols++)
+        for (const int border : {cols, cols - 7}) {
+            Grid in = numbered(rows, cols), out{rows, cols}, expected = out;
+            for (int i = 0; i < rows; i++)
+                for (int j = 1; j < border - 2; j++)
+                    for (int k = -1; k <= 2; k++)
+                        expected.at(i, j) += 4 * in.at(i, j + k);
+            const Ctrl_Thread threads = Ctrl_Threads(rows, cols);
+            const CtrlArguments_crowded arguments = {rows, border, in.tile(), out.tile(), 0};
+            const CtrlBlock block = {threads, {0, 0, 0}, threads.count, true, true};
+            ctrl_kernel_crowded_GENERIC.run(&arguments, &block);
+            ASSERT_EQ(out.values, expected.values) << border << " of " << cols;
         }
 }
 

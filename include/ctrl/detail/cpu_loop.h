@@ -3,7 +3,8 @@
  * Every kernel has a plain nest that takes any block. An optimised build adds a fast nest for each
  * instruction set, for blocks that are dense and distinct. It cuts each row into two margins and an
  * interior, where the compiler is told that a thread's neighbours exist: the body's border tests
- * then fold away, and what would be gathers become plain vector loads.
+ * then fold away, and what would be gathers become plain vector loads. Where the ends of a row
+ * would take much of its time, several rows go together as a band.
  *
  * A copy of the body for every rank and for every value that might be the border would take too
  * long to compile, so both are guessed from the body's text, by searches that the compiler folds.
@@ -32,18 +33,21 @@ CTRL_INLINE int64_t ctrl_component(CtrlIndex index, int dimension) {
     return dimension == 0 ? index.x : dimension == 1 ? index.y : index.z;
 }
 
-/* The index whose `inner` component is `column`, and whose others are `plane` and `row`. */
+/* Rows are counted along the dimension before the inner one, and planes along the one left. */
+#define CTRL_ROW_DIMENSION(inner) (((inner) + 2) % 3)
+#define CTRL_PLANE_DIMENSION(inner) (((inner) + 1) % 3)
+
 CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int64_t column) {
-    CtrlIndex id = {inner == 0 ? column : plane,
-                    inner == 0   ? plane
-                    : inner == 1 ? column
-                                 : row,
-                    inner == 2 ? column : row};
+    const CtrlIndex nested = {plane, row, column};
+    const CtrlIndex id = {ctrl_component(nested, 2 - inner),
+                          ctrl_component(nested, (3 - inner) % 3),
+                          ctrl_component(nested, (4 - inner) % 3)};
     return id;
 }
 
-#define CTRL_FOR_ROWS(T, block_, inner_) \
-    CTRL_FOR(T, plane_, block_, (inner_) == 0) CTRL_FOR(T, row_, block_, 2 - (inner_) / 2)
+#define CTRL_FOR_ROWS(T, block_, inner_)                      \
+    CTRL_FOR(T, plane_, block_, CTRL_PLANE_DIMENSION(inner_)) \
+    CTRL_FOR(T, row_, block_, CTRL_ROW_DIMENSION(inner_))
 #define CTRL_FOR(T, index, block_, dimension_)                    \
     for (T index = (T)ctrl_component((block_).begin, dimension_); \
          index < (T)ctrl_component((block_).end, dimension_); index++)
@@ -123,15 +127,15 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
 #if defined(__x86_64__) && !defined(__AVX512BW__)
 #define CTRL_EACH_ISA(macro, ...)                                                         \
     macro(avx512, __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi2"))), \
-          !crowded_ && __builtin_cpu_supports("avx512bw"), __VA_ARGS__)                   \
+          !narrow_ && __builtin_cpu_supports("avx512bw"), __VA_ARGS__)                    \
         macro(avx2, __attribute__((target("avx2,fma"))),                                  \
               __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"), __VA_ARGS__)
 #else
 #define CTRL_EACH_ISA(macro, ...) macro(native, , true, __VA_ARGS__)
 #endif
 
-/* Whether a body has 16 accesses or more. Its time then goes in loads, of which narrower vectors
- * split fewer across cache lines, and gcc cannot tell so many apart under a mask. */
+/* Whether a body has 16 accesses or more. Their addresses are then dear to set up for each part of
+ * each row, and gcc cannot tell so many apart under a mask. */
 #define CTRL_CROWDED(text)                                                 \
     (__builtin_strlen(CTRL_PAST_16(text CTRL_TIMES_16("ctrl_offset("))) >= \
      sizeof CTRL_TIMES_16("ctrl_offset("))
@@ -196,6 +200,13 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
     CTRL_ASSUME(index + (reach - 1) < count - 1);  \
     CTRL_ASSUME(index + (reach - 1) < count)
 
+#define CTRL_ASSUME_LAST(index, count)               \
+    CTRL_ASSUME_LAST_AS((int)(index), (int)(count)); \
+    CTRL_ASSUME_LAST_AS((int64_t)(index), (int64_t)(count))
+#define CTRL_ASSUME_LAST_AS(index, count) \
+    CTRL_ASSUME(index >= count - 1);      \
+    CTRL_ASSUME(index + 1 >= count)
+
 /* A branch around a load stops the vectoriser even if it depends only on the row. So for a body
  * that branches, the first and last rows have no interior, and the others are said to be inside
  * too. */
@@ -203,8 +214,28 @@ CTRL_INLINE CtrlIndex ctrl_thread_at(int inner, int64_t plane, int64_t row, int6
     (CTRL_MENTIONS(text, "if (") || CTRL_MENTIONS(text, "if(") || CTRL_MENTIONS(text, "&&") || \
      CTRL_MENTIONS(text, "||"))
 
-CTRL_INLINE bool ctrl_inside(int64_t index, int64_t count) {
-    return index > 0 && index < count - 1;
+/* How many rows at either end such a body seems to take for the border. */
+#define CTRL_ROW_REACH(text)                                                  \
+    (1 + ((CTRL_MENTIONS(text, "- 2") || CTRL_MENTIONS(text, "-2")) &&        \
+          (CTRL_COMPARES(text, ">=", "2") || CTRL_COMPARES(text, ">", "1") || \
+           CTRL_COMPARES(text, "<", "2"))))
+#define CTRL_COMPARES(text, sign, number) \
+    (CTRL_MENTIONS(text, sign number) || CTRL_MENTIONS(text, sign " " number))
+
+CTRL_INLINE bool ctrl_inside(int64_t index, int64_t count, int reach) {
+    return index >= reach && index < count - reach;
+}
+
+/* A band has about this many threads, so that its ends are still in the cache after its bulk. */
+#define CTRL_BAND_THREADS 4096
+
+/* Keeps the compiler from vectorising the loop that holds it, or making that an inner one. */
+#define CTRL_KEEP_SCALAR __asm__("")
+
+CTRL_INLINE int ctrl_band_end(int top, int columns, int64_t block_end, int64_t inside_end) {
+    const int64_t full = (int64_t)top + 1 + CTRL_BAND_THREADS / columns;
+    const int64_t last = block_end < inside_end ? block_end : inside_end;
+    return (int)(full < last ? full : last);
 }
 
 /* The fast nests take rows up to this wide, so that a column plus a small offset fits an int. */
@@ -337,84 +368,210 @@ CTRL_INLINE bool ctrl_test(const void *value, size_t size, bool for_sign) {
         const int end = ctrl_column(block_.end, inner_);                                           \
         const CtrlIndex count = {(int)block_.threads.count.x, (int)block_.threads.count.y,         \
                                  (int)block_.threads.count.z};                                     \
+        const int64_t rows_ = ctrl_component(count, CTRL_ROW_DIMENSION(inner_));                   \
         void *const data[] = {BOOST_PP_SEQ_FOR_EACH_I(CTRL_CPU_POINTER, ~, parameters) CTRL_NULL}; \
         CtrlArguments_##name arguments = *(const CtrlArguments_##name *)given_;                    \
         ctrl_rebase_##name(&arguments, data);                                                      \
         CtrlArguments_##name tied_ = arguments;                                                    \
         const int first_ = begin > CTRL_MARGIN ? begin : CTRL_MARGIN;                              \
         const int room_ = (end < width_ - CTRL_MARGIN ? end : width_ - CTRL_MARGIN) - first_;      \
-        const bool masks_ = CTRL_MASKS_##isa && CTRL_CAN_MASK(text) && !CTRL_CROWDED(text);        \
-        const int run_ = masks_ && ctrl_has_bytes_##name ? CTRL_MASKED_BYTES : CTRL_RUN;           \
+        const bool crowded_ = CTRL_CROWDED(text);                                                  \
+        const bool masks_ = CTRL_MASKS_##isa && CTRL_CAN_MASK(text) && !crowded_;                  \
         const bool cut_ = !masks_ && ctrl_has_bytes_##name;                                        \
         const int stop_ = first_ + (cut_ ? room_ & -CTRL_RUN : room_);                             \
-        const bool aligns_ = masks_ && !ctrl_has_bytes_##name && room_ >= CTRL_LONG_ROW;           \
-        const int head_ = aligns_ ? (first_ + run_ - 1) & -run_ : first_;                          \
-        const int whole_ = masks_ ? -run_ : cut_ ? -CTRL_LONG_RUN : -1;                            \
-        const int bulk_ = stop_ < head_ ? head_ : head_ + ((stop_ - head_) & whole_);              \
-        const bool fence_x = inner_ > 0 && CTRL_BRANCHES(text), fence_y = inner_ > 1 && fence_x;   \
+        const bool fence_rows_ = inner_ > 0 && CTRL_BRANCHES(text);                                \
+        const bool fence_planes_ = inner_ > 1 && fence_rows_;                                      \
         const bool is_tied = ctrl_tie_##name(&tied_, text, inner_, width_) &&                      \
-                             (!fence_x || ctrl_tie_##name(&tied_, text, 0, count.x)) &&            \
-                             (!fence_y || ctrl_tie_##name(&tied_, text, 1, count.y));              \
+                             (!fence_planes_ || ctrl_tie_##name(&tied_, text, 0, count.x)) &&      \
+                             (!fence_rows_ || ctrl_tie_##name(&tied_, text, inner_ - 1, rows_));   \
+        const bool banded_ = (crowded_ || inner_ == 2) && !ctrl_has_bytes_##name &&                \
+                             CTRL_CAN_BAND(CTRL_MASKS_##isa);                                      \
+        const int reach_ = CTRL_ROW_REACH(text);                                                   \
         CTRL_FOR_ROWS(int, block_, inner_) {                                                       \
+            CTRL_KEEP_SCALAR;                                                                      \
             const bool has_interior = is_tied && first_ < stop_ &&                                 \
-                                      (!fence_x || ctrl_inside(plane_, count.x)) &&                \
-                                      (!fence_y || ctrl_inside(row_, count.y));                    \
-            /* Both margins go through one copy of the body, and both runs through another. */     \
-            for (int from_ = begin, to_ = has_interior ? first_ : end;;                            \
-                 from_ = stop_, to_ = end) {                                                       \
-                for (int column_ = from_; column_ < to_; column_++) {                              \
-                    CTRL_ASSUME_COLUMN(column_);                                                   \
-                    ctrl_call_##name(ctrl_body_##stem, &arguments,                                 \
-                                     ctrl_thread_at(inner_, plane_, row_, column_), count,         \
-                                     (int64_t)column_ - begin, true);                              \
-                }                                                                                  \
-                if (!has_interior)                                                                 \
-                    break;                                                                         \
-                /* Where there is no such border these state facts about constants. */             \
-                CTRL_ASSUME_INSIDE(fence_x ? plane_ : 1, fence_x ? count.x : 3, 1);                \
-                CTRL_ASSUME_INSIDE(fence_y ? row_ : 1, fence_y ? count.y : 3, 1);                  \
-                const bool left_ = to_ != end;                                                     \
-                if (left_ ? first_ < head_ : bulk_ < stop_) {                                      \
-                    const int start_ = left_ ? head_ - run_ : bulk_;                               \
-                    CTRL_KEEP_LOOP                                                                 \
-                    for (int step_ = 0; step_ < run_; step_++) {                                   \
-                        const int column_ = start_ + step_;                                        \
-                        if (!masks_ || (unsigned)(column_ - first_) < (unsigned)room_) {           \
-                            CTRL_CPU_INTERIOR(name, stem, column_);                                \
-                        }                                                                          \
-                    }                                                                              \
-                }                                                                                  \
-                if (!left_)                                                                        \
-                    break;                                                                         \
-                if (ctrl_mode_##name(&tied_, text)) /* NOLINT(bugprone-branch-clone) */            \
-                    CTRL_CPU_BULK(name, stem)                                                      \
-                else                                                                               \
-                    CTRL_CPU_BULK(name, stem)                                                      \
+                                      (!fence_planes_ || ctrl_inside(plane_, count.x, reach_)) &&  \
+                                      (!fence_rows_ || ctrl_inside(row_, rows_, reach_));          \
+            if (fence_planes_ && is_tied && !has_interior) {                                       \
+                CTRL_CPU_FACE(name, stem, plane_ == 0, 0, row_, (void)0)                           \
+                CTRL_CPU_FACE(name, stem, row_ == 0, plane_, 0, (void)0)                           \
+                CTRL_CPU_FACE(name, stem, plane_ == count.x - 1, plane_, row_,                     \
+                              CTRL_ASSUME_LAST(plane_, count.x))                                   \
+                CTRL_CPU_FACE(name, stem, row_ == rows_ - 1, plane_, row_,                         \
+                              CTRL_ASSUME_LAST(row_, rows_))                                       \
             }                                                                                      \
+            if (!banded_)                                                                          \
+                CTRL_CPU_ROW(name, stem, text)                                                     \
+            else if (has_interior)                                                                 \
+                CTRL_CPU_BAND(name, stem, text, CTRL_MASKS_##isa ? CTRL_RUN : CTRL_RUN / 2)        \
+            else                                                                                   \
+                CTRL_CPU_COLUMNS(name, stem, begin, end)                                           \
         }                                                                                          \
     }
-#define CTRL_CPU_BULK(name, stem)                           \
-    for (int column_ = head_; column_ < bulk_; column_++) { \
-        CTRL_CPU_INTERIOR(name, stem, column_);             \
+
+/* A good part of a volume's rows lie on its faces. Each face has a copy of the body that knows it,
+ * and so is usually left with little to do. */
+#define CTRL_CPU_FACE(name, stem, is_on_it, plane, row, facts) \
+    if (is_on_it) {                                            \
+        for (int column_ = begin; column_ < end; column_++) {  \
+            CTRL_ASSUME_COLUMN(column_);                       \
+            facts;                                             \
+            CTRL_CPU_THREAD(name, stem, tied_, plane, row);    \
+        }                                                      \
+        continue;                                              \
     }
-#define CTRL_CPU_INTERIOR(name, stem, column_)                                                \
-    CTRL_ASSUME_COLUMN(column_);                                                              \
-    CTRL_ASSUME_INSIDE(column_, width_, 1);                                                   \
-    CTRL_ASSUME_INSIDE(column_, width_, CTRL_MARGIN);                                         \
-    ctrl_call_##name(ctrl_body_##stem, &tied_, ctrl_thread_at(inner_, plane_, row_, column_), \
+
+/* One row. Both margins go through one copy of the body, and both runs through another. */
+#define CTRL_CPU_ROW(name, stem, text)                                                      \
+    for (int from_ = begin, to_ = has_interior ? first_ : end;; from_ = stop_, to_ = end) { \
+        CTRL_CPU_COLUMNS(name, stem, from_, to_)                                            \
+        if (!has_interior)                                                                  \
+            break;                                                                          \
+        CTRL_FACTS_BY_ROW;                                                                  \
+        const int run_ = masks_ && ctrl_has_bytes_##name ? CTRL_MASKED_BYTES : CTRL_RUN;    \
+        const bool aligns_ = masks_ && !ctrl_has_bytes_##name && room_ >= CTRL_LONG_ROW;    \
+        const int head_ = aligns_ ? (first_ + run_ - 1) & -run_ : first_;                   \
+        const int whole_ = masks_ ? -run_ : cut_ ? -CTRL_LONG_RUN : -1;                     \
+        const int bulk_ = stop_ < head_ ? head_ : head_ + ((stop_ - head_) & whole_);       \
+        const bool left_ = to_ != end;                                                      \
+        if (left_ ? first_ < head_ : bulk_ < stop_) {                                       \
+            const int start_ = left_ ? head_ - run_ : bulk_;                                \
+            CTRL_CPU_RUN(name, stem, start_, run_, masks_)                                  \
+        }                                                                                   \
+        if (!left_)                                                                         \
+            break;                                                                          \
+        CTRL_CPU_BULK(name, stem, text, head_, bulk_)                                       \
+    }
+
+/* The band that starts at this row, which it leaves at the band's last. Its bulk goes row by row.
+ * Then each strip of what is left, and each single column, goes down all the rows, so that its
+ * addresses are set up once. Every column meets its rows in order, as a reduction needs. */
+#define CTRL_CPU_BAND(name, stem, text, vector)                                                   \
+    {                                                                                             \
+        const int top_ = row_;                                                                    \
+        const int bottom_ = ctrl_band_end(top_, end - begin,                                      \
+                                          ctrl_component(block_.end, CTRL_ROW_DIMENSION(inner_)), \
+                                          rows_ - (fence_rows_ ? reach_ : 0));                    \
+        const int bulk_ = first_ + (room_ & -(vector));                                           \
+        CTRL_FOR_BAND {                                                                           \
+            CTRL_FACTS_BY_ROW;                                                                    \
+            CTRL_CPU_BULK(name, stem, text, first_, bulk_)                                        \
+        }                                                                                         \
+        CTRL_CPU_STRIPS(name, stem, vector)                                                       \
+        const int done_ = room_ & -CTRL_NARROWEST_STRIP;                                          \
+        for (int left_ = end - begin - done_, column_ = first_ + done_; left_ > 0;                \
+             left_--, column_++) {                                                                \
+            if (column_ == end)                                                                   \
+                column_ = begin;                                                                  \
+            CTRL_FOR_BAND {                                                                       \
+                CTRL_KEEP_SCALAR;                                                                 \
+                CTRL_ASSUME_COLUMN(column_);                                                      \
+                CTRL_ASSUME_ROW_INSIDE;                                                           \
+                CTRL_CPU_THREAD(name, stem, tied_, plane_, row_);                                 \
+            }                                                                                     \
+        }                                                                                         \
+        row_ = bottom_ - 1;                                                                       \
+    }
+#define CTRL_FOR_BAND for (row_ = top_; row_ < bottom_; row_++)
+
+/* clang leaves a loop shorter than a run scalar if an `int` indexes in it, so it takes one strip
+ * under a mask. gcc, whose masks fail there, takes strips of 8 columns and of 4. */
+#ifdef __clang__
+#define CTRL_CAN_BAND(masks) (masks)
+#define CTRL_NARROWEST_STRIP 1
+#define CTRL_CPU_STRIPS(name, stem, vector) \
+    if (bulk_ < stop_)                      \
+    CTRL_CPU_STRIP(name, stem, bulk_, vector, true)
+#else
+#define CTRL_CAN_BAND(masks) true
+#define CTRL_NARROWEST_STRIP 4
+#define CTRL_CPU_STRIPS(name, stem, vector)         \
+    if ((vector) > 8 && (room_ & 8))                \
+        CTRL_CPU_STRIP(name, stem, bulk_, 8, false) \
+    if (room_ & 4)                                  \
+    CTRL_CPU_STRIP(name, stem, first_ + (room_ & -8), 4, false)
+#endif
+#define CTRL_CPU_STRIP(name, stem, start, columns, masked) \
+    CTRL_FOR_BAND {                                        \
+        CTRL_KEEP_SCALAR;                                  \
+        CTRL_FACTS_BY_ROW;                                 \
+        CTRL_CPU_RUN(name, stem, start, columns, masked)   \
+    }
+
+/* The loops over columns of one row. */
+#define CTRL_CPU_RUN(name, stem, start, columns, masked)                   \
+    CTRL_KEEP_LOOP                                                         \
+    for (int step_ = 0; step_ < (columns); step_++) {                      \
+        const int column_ = (start) + step_;                               \
+        if (!(masked) || (unsigned)(column_ - first_) < (unsigned)room_) { \
+            CTRL_CPU_INTERIOR(name, stem);                                 \
+        }                                                                  \
+    }
+#define CTRL_CPU_BULK(name, stem, text, from, to)                           \
+    if (ctrl_mode_##name(&tied_, text)) /* NOLINT(bugprone-branch-clone) */ \
+        CTRL_CPU_VECTORS(name, stem, from, to)                              \
+    else                                                                    \
+        CTRL_CPU_VECTORS(name, stem, from, to)
+#define CTRL_CPU_VECTORS(name, stem, from, to)            \
+    for (int column_ = from; column_ < (to); column_++) { \
+        CTRL_CPU_INTERIOR(name, stem);                    \
+    }
+#define CTRL_CPU_COLUMNS(name, stem, from, to)                \
+    for (int column_ = from; column_ < (to); column_++) {     \
+        CTRL_ASSUME_COLUMN(column_);                          \
+        CTRL_CPU_THREAD(name, stem, arguments, plane_, row_); \
+    }
+
+#define CTRL_CPU_INTERIOR(name, stem)                 \
+    CTRL_ASSUME_COLUMN(column_);                      \
+    CTRL_FACTS_BY_THREAD;                             \
+    CTRL_ASSUME_INSIDE(column_, width_, 1);           \
+    CTRL_ASSUME_INSIDE(column_, width_, CTRL_MARGIN); \
+    CTRL_CPU_THREAD(name, stem, tied_, plane_, row_)
+#define CTRL_CPU_THREAD(name, stem, arguments, plane, row)                                        \
+    ctrl_call_##name(ctrl_body_##stem, &(arguments), ctrl_thread_at(inner_, plane, row, column_), \
                      count, (int64_t)column_ - begin, true)
+
+/* clang matches facts about a row only beside the body. gcc needs them once, and compiles sooner.
+ */
+#ifdef __clang__
+#define CTRL_FACTS_BY_ROW (void)0
+#define CTRL_FACTS_BY_THREAD CTRL_ASSUME_ROW_INSIDE
+#else
+#define CTRL_FACTS_BY_ROW CTRL_ASSUME_ROW_INSIDE
+#define CTRL_FACTS_BY_THREAD (void)0
+#endif
+#define CTRL_ASSUME_ROW_INSIDE                             \
+    do {                                                   \
+        CTRL_ASSUME_FENCED(fence_planes_, plane_, count.x) \
+        CTRL_ASSUME_FENCED(fence_rows_, row_, rows_)       \
+    } while (0)
+#define CTRL_ASSUME_FENCED(fenced, index, count) \
+    if (fenced) {                                \
+        CTRL_ASSUME_INSIDE(index, count, 1);     \
+        if (reach_ == 2) {                       \
+            CTRL_ASSUME_INSIDE(index, count, 2); \
+        }                                        \
+    }
+
 #define CTRL_CPU_RESTRICT(r, unused, i, parameter) , void *__restrict data##i
 #define CTRL_CPU_POINTER(r, unused, i, parameter) data##i,
 #define CTRL_CPU_ARGUMENT(r, name, i, parameter) \
     , ctrl_data_##name((const CtrlArguments_##name *)given_, i)
 
-/* A reduction's accumulators lie along the last dimension, so that must be the inner one. */
-#define CTRL_CPU_DISPATCH(name, stem, parameters, text)                     \
-    if (bounds_->dense && bounds_->distinct &&                              \
-        ctrl_component(bounds_->threads.count, inner_) <= CTRL_MAX_WIDTH && \
-        (!ctrl_reduces_##name || bounds_->threads.rank == inner_ + 1)) {    \
-        CTRL_UNUSED const bool crowded_ = CTRL_CROWDED(text);               \
-        CTRL_EACH_ISA(CTRL_CPU_TRY, name, stem, parameters)                 \
+/* A reduction's accumulators lie along the last dimension, so that must be the inner one. Outside
+ * a band, a crowded body is faster with narrower vectors, which leave less to scalar code. */
+#define CTRL_CPU_DISPATCH(name, stem, parameters, text)                                  \
+    if (bounds_->dense && bounds_->distinct &&                                           \
+        ctrl_component(bounds_->threads.count, inner_) <= CTRL_MAX_WIDTH &&              \
+        (!ctrl_reduces_##name || bounds_->threads.rank == inner_ + 1)) {                 \
+        CTRL_UNUSED CtrlArguments_##name trial_ = *(const CtrlArguments_##name *)given_; \
+        CTRL_UNUSED const bool narrow_ =                                                 \
+            CTRL_CROWDED(text) &&                                                        \
+            (ctrl_has_bytes_##name ||                                                    \
+             !ctrl_tie_##name(&trial_, text, inner_,                                     \
+                              ctrl_component(bounds_->threads.count, inner_)));          \
+        CTRL_EACH_ISA(CTRL_CPU_TRY, name, stem, parameters)                              \
     }
 #define CTRL_CPU_TRY(isa, attributes, is_present, name, stem, parameters)                          \
     if (is_present) {                                                                              \
