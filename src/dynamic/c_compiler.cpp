@@ -141,6 +141,11 @@ void *load(const std::string &library) {
     for (std::uint64_t bits = ++loads; bits != 0; bits /= 2)
         path += bits % 2 ? "./" : "/";
 
+    // R and Python keep libctrl's symbols to the module that loaded it. They are shared only at
+    // need, since those of its own libraries go with them.
+    if (Dl_info self; library.find("ctrl_fail") != std::string::npos && dladdr(headers, &self))
+        dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+
     const int file = memfd_create("ctrl-kernel", MFD_CLOEXEC);
     const bool written = write(file, library.data(), library.size()) == std::ssize(library);
     void *handle = written ? dlopen((path + std::to_string(file)).c_str(), RTLD_NOW) : nullptr;

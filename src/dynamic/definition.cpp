@@ -52,6 +52,27 @@ void bind_one(const CtrlParameter &parameter, const CtrlArgument &argument, std:
     std::memcpy(block + parameter.offset, &argument.tile, sizeof argument.tile);
 }
 
+// One index steps by the innermost stride. A column's is free, since that extent is 1, and is
+// made the distance between its elements.
+void count_with_one_index(const CtrlTile &tile, std::byte *place) {
+    CtrlTile counted = tile;
+    CtrlView &view = counted.view;
+    std::int64_t count = 1, step = 1;
+    for (int d = view.rank - 1; d >= 0; count *= view.card[d--])
+        if (count == 1)
+            step = view.stride[d];
+    if (count < 2)
+        return;
+    bool even = true;
+    for (std::int64_t d = view.rank - 1, span = step; d >= 0; span *= view.card[d--])
+        even &= view.card[d] == 1 || view.stride[d] == span;
+    if (!even)
+        raise(CTRL_ERROR_INVALID, "it is a view with gaps, and the kernel gives it one index: give "
+                                  "an index for each dimension, or pass a copy");
+    std::fill(view.stride + view.rank - 1, std::end(view.stride), step);
+    std::memcpy(place, &counted, sizeof counted);
+}
+
 void check_bound(const Definition::Bound &bound, const char *name, const CtrlArgument &argument,
                  const Ctrl_Thread &threads) {
     const CtrlArray array = ctrl_array_of_tile(argument.tile, argument.type);
@@ -63,12 +84,7 @@ void check_bound(const Definition::Bound &bound, const char *name, const CtrlArg
     if (bound.axis < 0 && has != bound.length)
         raise(CTRL_ERROR_INVALID, "argument '{}': it has {} elements, and must have {}", name,
               shape_text(array), bound.length);
-    if (bound.axis < 0 || std::ranges::count(counts, 0) > 0)
-        return;
-    // One index steps by the innermost stride, whatever the gaps between the rows of a view.
-    const CtrlView &view = argument.tile.view;
-    if (has < counts[bound.axis] ||
-        (bound.dimension < 0 && (counts[bound.axis] - 1) * view.stride[3] > view.last))
+    if (bound.axis >= 0 && std::ranges::count(counts, 0) == 0 && has < counts[bound.axis])
         raise(
             CTRL_ERROR_INVALID,
             "argument '{}': it has {} elements, and the kernel indexes it with threadId.{}, which "
@@ -218,12 +234,32 @@ Ctrl_Thread Definition::bind(std::span<const CtrlArgument> arguments, const Ctrl
               names, arguments.size());
     }
     for (std::size_t i = 0; i < arguments.size(); i++)
-        about("argument", parameters_[i].name,
-              [&] { bind_one(parameters_[i], arguments[i], block); });
+        about("argument", parameters_[i].name, [&] {
+            bind_one(parameters_[i], arguments[i], block);
+            if (indexed_flat[i] && !arguments[i].value)
+                count_with_one_index(arguments[i].tile, block + parameters_[i].offset);
+        });
     const Ctrl_Thread space = threads ? *threads : threads_for(arguments);
     for (const Bound &bound : bounds)
         check_bound(bound, parameters_[bound.parameter].name, arguments[bound.parameter], space);
+    if (!threads)
+        check_alike(arguments, space.count.x);
     return space;
+}
+
+// A matrix and its transpose have as many elements, and threadId.x would pair the wrong ones.
+void Definition::check_alike(std::span<const CtrlArgument> arguments, std::int64_t count) const {
+    std::optional<CtrlArray> first;
+    for (const Bound &bound : bounds) {
+        const CtrlArgument &argument = arguments[bound.parameter];
+        const CtrlArray array = ctrl_array_of_tile(argument.tile, argument.type);
+        if (bound.dimension >= 0 || bound.axis != 0 || element_count(array) != count ||
+            std::ranges::count(array.shape, count) > 0)
+            continue;
+        if (!first)
+            first = array;
+        about("argument", parameters_[bound.parameter].name, [&] { check_shapes(*first, array); });
+    }
 }
 
 std::string read_text(const std::string &file, std::size_t limit) {

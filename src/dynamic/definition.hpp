@@ -55,11 +55,12 @@ class Definition : public CtrlPrototype {
     // What decides the thread space of a launch that gives none.
     std::optional<Ctrl_Thread> usual_threads;
     int axes_named = 3; // up to the last component of threadId that a body may read
-    std::bitset<CTRL_MAX_PARAMETERS> indexed_flat; // the tiles whose elements threadId.x counts
+    std::bitset<CTRL_MAX_PARAMETERS> indexed_flat; // the tiles that a body gives one index
 
   private:
     CtrlDeclaration &declare(CtrlSite site);
     [[nodiscard]] Ctrl_Thread threads_for(std::span<const CtrlArgument> arguments) const;
+    void check_alike(std::span<const CtrlArgument> arguments, std::int64_t count) const;
 
     std::deque<std::string> texts_;
     std::vector<CtrlParameter> parameters_;

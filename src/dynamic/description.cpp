@@ -134,6 +134,47 @@ class Field {
     std::string name_;
 };
 
+std::string without_comments(std::string_view source) {
+    std::string text;
+    while (!source.empty()) {
+        const std::string_view end = source.starts_with("//")   ? "\n"
+                                     : source.starts_with("/*") ? "*/"
+                                                                : "";
+        text += end.empty() ? source[0] : ' ';
+        source.remove_prefix(
+            end.empty() ? 1
+                        : std::min(source.find(end, 2), source.size() - end.size()) + end.size());
+    }
+    return text;
+}
+
+// The text is not preprocessed, so where a macro or an #if leaves a doubt the answer is no.
+std::bitset<CTRL_MAX_PARAMETERS> const_pointers(std::string_view source,
+                                                const Signature &signature) {
+    const common::Tokens tokens = common::tokenize(without_comments(source));
+    std::optional<std::bitset<CTRL_MAX_PARAMETERS>> all;
+    for (std::size_t at = 0; at < tokens.size(); at++) {
+        if (!common::matches(tokens, at, {"void", signature.name, "("}))
+            continue;
+        std::bitset<CTRL_MAX_PARAMETERS> found;
+        std::size_t position = 0;
+        bool constant = false;
+        for (const std::size_t end = common::closing(tokens, at + 2); at < end; at++) {
+            const std::string &word = tokens[at].text;
+            if (word == "#" || (word == "," && ++position == signature.parameters.size()))
+                return {};
+            if (word == "*")
+                found[position] = constant;
+            constant = word != "," &&
+                       (constant || common::is_one_of(word, {"const", "constant", "__constant"}));
+        }
+        if (position + 1 != signature.parameters.size())
+            return {};
+        all = all.value_or(found) & found;
+    }
+    return all.value_or(0);
+}
+
 class Reader {
   public:
     Reader(const Json &json, const fs::path &folder) : root_(&json, "") {
@@ -249,6 +290,7 @@ class Reader {
             const fs::path file = folder / source.text("the name of a .cl file");
             about("field", "source", [&] { definition.add_file(file, CTRL_KIND_NATIVE_SOURCE); });
             made->alignment = common::alignment_needed(definition.implementations[0]->body);
+            made->only_read = const_pointers(definition.implementations[0]->body, signature_);
         }
         for (const char *list : {"aocx", "xclbin"})
             for (const Field &file : root_[list].items())

@@ -17,6 +17,8 @@ struct Description : CtrlDescription {
     std::vector<CtrlPort> input_ports, output_ports;
     std::deque<std::string> names;
     std::size_t alignment = 1; // that the kernel needs of memory that it is given in place
+    // The positions whose pointers the source declares const. The kernel may write through others.
+    std::bitset<CTRL_MAX_PARAMETERS> only_read;
 };
 
 const Description &read_description(const std::string &path);

@@ -115,6 +115,12 @@ void prepare(const Description &description, PCtrl controller, const CtrlDeviceI
               "{} runs no native kernel: a .cl file needs a device opencl:N, "
               "and a binary fpga:N; `ctrl devices` lists them",
               name);
+    if (const std::string_view name = device.name; name.starts_with("opencl:") &&
+                                                   name.find('+') == std::string_view::npos &&
+                                                   !has(description, CTRL_KIND_NATIVE_SOURCE))
+        raise(CTRL_ERROR_NO_KERNEL,
+              "its binaries need a device fpga:N; for {}, name a .cl file in the field 'source'",
+              name);
     must(ctrl_prepare({}, controller, description.prototype) == CTRL_OK);
 }
 
@@ -203,7 +209,9 @@ struct CtrlCall {
 
     // It fails if the memory is in a tile already, as when one array is given twice.
     bool use_in_place(const CtrlPort &port, const CtrlArray &array) {
-        if (bytes_of(port) < least_in_place || role_of(port) == CTRL_ROLE_IO ||
+        const bool may_be_spoilt =
+            role_of(port) != CTRL_ROLE_OUT && !description_.only_read[port.position];
+        if (bytes_of(port) < least_in_place || role_of(port) == CTRL_ROLE_IO || may_be_spoilt ||
             has_integer_na(array) || !same_type(*array.type, *port.type) ||
             !ctrl_array_is_dense(&array) ||
             reinterpret_cast<std::uintptr_t>(array.data) % description_.alignment != 0)

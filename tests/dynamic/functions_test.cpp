@@ -139,6 +139,24 @@ TEST_F(Described, LargeArraysScalarsAndUpdatesInPlace) {
     }
 }
 
+TEST_F(Described, AnInputOutlivesAKernelThatWritesToIt) {
+    write("k.cl", R"(// It's not void k(const int *a, int *b).
+        __kernel void k(__global /* const */ int *const a, __global int *b) {
+            *b = ++a[0];
+        })");
+    const std::string file = write("k.json", R"({"kernel_name": "k", "source": "k.cl",
+        "inputs": {"name": "a", "type": "array", "class": "int", "length": 131072, "position": 0},
+        "outputs": {"name": "b", "type": "scalar", "class": "int", "position": 1}})");
+    for (const std::string &device : devices_) {
+        const Function function = open(file, device);
+        std::vector<int> a(131072, 7), b(1);
+        for (int round = 0; round < 2; round++) {
+            ASSERT_DONE(call(function, {array_of(a)}, {array_of(b)}));
+            EXPECT_EQ(a[0] * 10 + b[0], 78) << device;
+        }
+    }
+}
+
 TEST_F(Described, FaultsNameTheirField) {
     write("k.cl", "__kernel void k(float w, __global int *c) { c[0] = w; }");
     const std::string good = R"({"kernel_name": "k", "source": "k.cl",
@@ -184,6 +202,26 @@ TEST_F(Described, NativeKernelsRunOnTiles) {
         device.launch(*kernel, {}, 2, a.view({{1024, 2048}}));
         EXPECT_EQ(a.get(1023) * 100 + a.get(1024) * 10 + a.get(2048), 131) << name;
         EXPECT_THROW((device.launch(*kernel, {}, 2, a.view({{0, 8, 2}})), device.sync()), Error);
+    }
+}
+
+TEST(Cpp, OneIndexCountsThroughAColumnAndNotOverGaps) {
+    const CtrlPrototype &copy =
+        define("copy(IN int a, OUT int b)", "hit(b, threadId.x) = hit(a, threadId.x);");
+    for (const std::string &name : devices_under_test()) {
+        SCOPED_TRACE(name);
+        const Controller device(name.c_str());
+        const Tile<int> a({3, 4}), b({3, 4});
+        std::iota(a.data(), a.data() + 12, 1);
+        device.launch(copy, {}, a.view({{0, 3}, {1, 2}}), b.view({{0, 3}, {2, 3}}));
+        device.launch(copy, {}, a.view({{2, 3}, {0, 4, 2}}), b.view({{0, 3, 2}, {0, 1}}));
+        EXPECT_THAT(std::vector(b.data(), b.data() + 12),
+                    testing::ElementsAre(9, 0, 2, 0, 0, 0, 6, 0, 11, 0, 10, 0));
+        EXPECT_THAT(
+            [&] {
+                device.launch(copy, {}, a.view({{0, 2}, {0, 2}}), Tile<int>(4));
+            },
+            testing::ThrowsMessage<Error>(testing::HasSubstr("a view with gaps")));
     }
 }
 

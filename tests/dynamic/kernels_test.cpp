@@ -220,6 +220,11 @@ TEST_F(Text, ChecksArguments) {
                    "argument 'a': its elements are double, and must be float");
     EXPECT_REFUSED(launch(ctrl, kernel, {value(2), wrap(a, hitNewShapeSize(3)), wrap(b, square)}),
                    "argument 'a': it has 3 elements");
+    std::vector<float> wide(6), tall(6);
+    EXPECT_REFUSED(
+        launch(ctrl, kernel,
+               {value(2), wrap(wide, hitNewShapeSize(2, 3)), wrap(tall, hitNewShapeSize(3, 2))}),
+        "argument 'a': it has 2 x 3 elements, and must have 3 x 2");
     EXPECT_DONE(Ctrl_Destroy(ctrl));
 }
 

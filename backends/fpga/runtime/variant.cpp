@@ -116,7 +116,7 @@ std::string objection_to_tile(const Variant &variant, const TileArgument &argume
                 amd ? "where its tile does" : "at a multiple of 1024 bytes");
         return {};
     }
-    if (variant.record.dense && view.stride[3] != 1 && view.card[view.rank - 1] > 1)
+    if (variant.record.dense && view.stride[3] != 1 && view.last > 0)
         return fmt::format("it is DENSE, and the innermost stride of '{}' is {}", name,
                            view.stride[3]);
     if (!variant.record.wide &&

@@ -82,7 +82,7 @@ class DescribedKernel : public Kernel {
             if (value.tile)
                 results[i].tile->copy(ctrl_, *value.tile);
             else if (value.object)
-                results[i].tile->write(ctrl_, value);
+                results[i].tile->fill(value);
             value = results[i];
         }
         launch(values, &description_.threads);

@@ -72,14 +72,18 @@ class Tile {
         return values;
     }
 
-    // A single value goes to every element. It passes through a second tile, so that a refused
-    // value changes nothing and work in flight is not waited for.
+    // A single value goes to every element, and a vector fills column by column. It passes through
+    // a second tile, so that a refused value changes nothing and work in flight is not waited for.
     void write(PCtrl ctrl, Array values) const {
         if (count_of(values) == 1) {
             values.convert_to(Tile(*type_, {}).array());
             values.rank = handle_.view.rank;
             std::copy_n(handle_.view.card, CTRL_MAX_RANK, values.shape);
             std::fill_n(values.stride, CTRL_MAX_RANK, 0);
+        } else if (std::count(values.shape, values.shape + values.rank, count_of(array())) > 0 &&
+                   count_of(values) == count_of(array())) {
+            static_cast<CtrlArray &>(values) = ctrl_array(
+                values.data, values.type, handle_.view.rank, handle_.view.card, values.flags);
         }
         const Tile staged(*type_, shape());
         staged.fill(values);
@@ -89,6 +93,12 @@ class Tile {
     void copy(PCtrl ctrl, const Tile &from) const {
         const CtrlTile both[] = {handle_, from.handle_};
         check(ctrl_host_copy(nowhere, ctrl, both, 2));
+    }
+
+    // Only for a tile that no request has used yet.
+    void fill(const Array &values) const {
+        ctrl_tile_take(nowhere, handle_, false);
+        values.convert_to(array());
     }
 
   private:
@@ -126,12 +136,6 @@ class Tile {
             return ctrl_range(0, -1, 1);
         return ctrl_range(indices[0] - 1, indices.back() - 1,
                           indices.size() > 1 ? indices[1] - indices[0] : 1);
-    }
-
-    // Only for a tile that no request has used yet.
-    void fill(const Array &values) const {
-        ctrl_tile_take(nowhere, handle_, false);
-        values.convert_to(array());
     }
 
     const CtrlType *type_;

@@ -66,6 +66,9 @@ fail('tile(1) = 0', 'write\(select');
 counts = ctrl_tile(int32(1:3));
 refused(@() write(counts, [7, 8, 0.5]), 'value', '[1, 3]');
 same(gather(counts), int32(1:3));
+filled = ctrl_zeros(2, 3);
+write(filled, 1:6);
+same(gather(filled), reshape(1:6, 2, 3));
 
 % Kernels from source.
 for name = {'cpu', device}

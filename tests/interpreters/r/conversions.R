@@ -64,8 +64,11 @@ refused(tile[1, 1, 1] <- 0, "ctrl_write")
 counts <- ctrl_tile(1:3)
 refused(ctrl_write(counts, c(7, 8, 0.5)), "value", "[3]")
 same(counts[], 1:3)
+same(ctrl_write(ctrl_zeros(2:3, "int"), 1:6)[], matrix(1:6, 2))
 
 # Kernels from source.
+failing <- ctrl_kernel("k(IO int a)", list(CPU = 'Ctrl_Fail("no luck");'), "cpu")
+refused(failing(1), "no luck")
 for (name in c("cpu", device)) {
     mark <- ctrl_kernel("mark(int w, IN int a, OUT int b, REDUCE_SUM int total)", c(
         "int value = hit(a, threadId.x, threadId.y);",
