@@ -24,7 +24,7 @@ if(CTRL_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
 endif()
 if(CTRL_SANITIZE)
-  add_compile_options(-fsanitize=${CTRL_SANITIZE} -fno-sanitize-recover=all -g1
+  add_compile_options(-O1 -fsanitize=${CTRL_SANITIZE} -fno-sanitize-recover=all -g1
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CTRL_SANITIZE})
 endif()

@@ -40,7 +40,7 @@ CtrlTile ctrl_tile_new(CtrlSite site, const CtrlType *type, HitShape shape) {
 }
 
 CtrlTile ctrl_tile_alloc(CtrlSite site, PCtrl ctrl, const CtrlType *type, HitShape shape) {
-    if (CtrlTile tile; extension::layered(ctrl)) {
+    if (CtrlTile tile = TileTable::no_tile(); extension::layered(ctrl)) {
         extension::in_layer(site, "Ctrl_Alloc",
                             [&] { tile = ctrl->layer->allocate(site, *type, shape); });
         return tile;

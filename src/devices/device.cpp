@@ -50,10 +50,12 @@ Device::Device(std::string device_name, backend::DeviceInfo description,
                bool threaded)
     : name(std::move(device_name)), info(std::move(description)), memory(own_memory),
       limit_(memory_limit(info)), driver_(std::move(opened)), cache_(info.memory / 4) {
-    if (threaded)
+    if (threaded) {
+        HostBlock::begin_on_pages();
         thread_ = std::make_unique<DeviceThread>(*this, workers);
-    else
+    } else {
         direct_lane_ = driver_->open_lane();
+    }
 }
 
 CtrlImplementation &Device::select(const CtrlPrototype &prototype) const {

@@ -23,13 +23,22 @@ constexpr std::size_t heap_alignment = 128;
           byte_size(bytes));
 }
 
-// Tiles that all began on a huge page would compete for the same cache sets.
+std::atomic<bool> on_pages{false};
+
+// Tiles that all began on a huge page would compete for the same cache sets. If they all
+// began on a page, loads from one would wait for stores to another; but that is what DMA engines
+// ask.
 std::size_t stagger() {
     static std::atomic<std::size_t> count{0};
-    return count++ * 5 % 32 * page;
+    const std::size_t turn = count++;
+    return turn * 5 % 32 * page + (on_pages ? 0 : turn * 9 % 32 * heap_alignment);
 }
 
 } // namespace
+
+void HostBlock::begin_on_pages() {
+    on_pages = true;
+}
 
 HostBlock::HostBlock(std::size_t bytes) : bytes_(bytes), mapped_(bytes >= smallest_mapping) {
     if (!mapped_) {
@@ -42,7 +51,7 @@ HostBlock::HostBlock(std::size_t bytes) : bytes_(bytes), mapped_(bytes >= smalle
     }
 
     const bool huge = bytes >= huge_page;
-    const std::size_t length = bytes + (huge ? 2 * huge_page : 0);
+    const std::size_t length = bytes + (huge ? 2 * huge_page : page);
     void *start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         out_of_memory(bytes);
@@ -51,6 +60,8 @@ HostBlock::HostBlock(std::size_t bytes) : bytes_(bytes), mapped_(bytes >= smalle
     if (huge) {
         madvise(start, length, MADV_HUGEPAGE);
         address_ += -reinterpret_cast<std::uintptr_t>(start) % huge_page + stagger();
+    } else {
+        address_ += stagger() % page;
     }
 }
 

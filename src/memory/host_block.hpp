@@ -18,6 +18,9 @@ class HostBlock {
     // The user's memory.
     HostBlock(std::byte *address, std::size_t bytes) : address_(address), bytes_(bytes) {}
 
+    // For all large blocks from now on, once an accelerator is open.
+    static void begin_on_pages();
+
     [[nodiscard]] std::byte *address() const { return address_; }
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
 

@@ -36,13 +36,6 @@ Storage::Storage(const Geometry &layout, HostCache &cache, CtrlSite made_at)
 Storage::Storage(const Geometry &layout, std::byte *address, CtrlSite made_at)
     : Storage(layout, std::make_unique<HostBlock>(address, layout.bytes()), nullptr, made_at) {}
 
-Image *Storage::find_image(MemoryId memory) const {
-    for (const Place &place : places_)
-        if (place.current->memory == memory)
-            return place.current.get();
-    return nullptr;
-}
-
 Image &Storage::image_on(Device &device) {
     Image *image = find_image(device.memory);
     return image ? *image : add_image(device, device.allocate(geometry.bytes()));

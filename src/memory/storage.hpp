@@ -30,7 +30,12 @@ class Storage {
     // The image that a device's kernels use. It is made on first use, which may throw.
     Image &image_on(Device &device);
     Image &add_image(Device &device, std::unique_ptr<backend::Buffer> buffer);
-    [[nodiscard]] Image *find_image(MemoryId memory) const;
+    [[nodiscard]] Image *find_image(MemoryId memory) const {
+        for (const Place &place : places_)
+            if (place.current->memory == memory)
+                return place.current.get();
+        return nullptr;
+    }
 
     // Gives up a device's image, which has no twin. It is in use until `after` has ended.
     std::unique_ptr<Image> remove_image(Image &image, const Ticket &after);

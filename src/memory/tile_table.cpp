@@ -66,12 +66,4 @@ void TileSlot::refuse(const CtrlView &view) {
     raise(CTRL_ERROR_INVALID, "the {} tile has been freed", to_string(view));
 }
 
-Operand::Operand(const CtrlTile &tile, bool writes)
-    : slot(&TileSlot::check(tile.view)), write(writes) {
-    const Storage &owner = slot->storage();
-    offset = static_cast<const std::byte *>(tile.data) - owner.home().address;
-    if (!owner.geometry.is_whole(tile.view))
-        part = owner.geometry.box_of(tile.view, offset);
-}
-
 } // namespace ctrl

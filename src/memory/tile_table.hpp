@@ -92,7 +92,12 @@ class TileTable {
 class Operand {
   public:
     // Throws if the handle is not that of a live tile.
-    Operand(const CtrlTile &tile, bool writes);
+    Operand(const CtrlTile &tile, bool writes)
+        : slot(&TileSlot::check(tile.view)), write(writes),
+          offset(static_cast<const std::byte *>(tile.data) - storage().home().address) {
+        if (!storage().geometry.is_whole(tile.view))
+            part = storage().geometry.box_of(tile.view, offset);
+    }
 
     [[nodiscard]] Storage &storage() const { return slot->storage(); }
     [[nodiscard]] const Box &box() const { return part ? *part : storage().geometry.whole(); }

@@ -16,7 +16,7 @@ Request &RequestPool::take() {
     spare_.pop_back();
     // In a deep queue the next has long left this core's cache.
     if (!spare_.empty())
-        prefetch<true>(spare_.back(), sizeof(Request));
+        prefetch<true>(spare_.back(), request.task_bytes());
     request.reset(++serial_);
     return request;
 }
@@ -29,7 +29,8 @@ Request &Queue::add(Request::Kind kind, CtrlSite site) {
     request.log = &failures;
     request.awaited = false;
     request.is_piece = request.ran_ahead = false;
-    request.early_error = nullptr;
+    if (request.early_error)
+        request.early_error = nullptr;
     request.pace = nullptr;
     request.expected_end = {};
     return request;

@@ -120,6 +120,12 @@ struct alignas(cache_line) Request : Node {
     // About how much of it an executor reads.
     static constexpr std::size_t executed_bytes = 10 * cache_line;
 
+    // How much of it the issuer of a plain task writes.
+    [[nodiscard]] std::size_t task_bytes() const {
+        return reinterpret_cast<const std::byte *>(&source) -
+               reinterpret_cast<const std::byte *>(this);
+    }
+
     // Of a copy or a zeroing.
     [[nodiscard]] RectCursor rects() const {
         const auto layout = [](const Image &image, const Box &part) {
@@ -150,8 +156,8 @@ struct alignas(cache_line) Request : Node {
     bool distinct = false;
     bool idle = false; // a launch with nothing to do, or nothing left
     bool is_piece = false;
-    Pace *pace = nullptr;
     bool ran_ahead = false; // an earlier launch has done its work, and been traced with it
+    Pace *pace = nullptr;
     const Routine *routine = nullptr;
     Ctrl_Thread threads{};
 

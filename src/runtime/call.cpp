@@ -142,10 +142,8 @@ void Call::zero(const Box &box, Image &image) {
     submit(request, image.device ? compute_lane(*image.device, request) : runtime.workers);
 }
 
-void Call::touch(const Operand &operand) {
-    operand.slot->close(operand.write);
-    if (operand.storage().wrapped())
-        controller.wraps.insert(operand.slot);
+[[gnu::noinline]] void Call::note_wrap(TileSlot &slot) {
+    controller.wraps.insert(&slot);
 }
 
 Request &Call::begin(Request::Kind kind) {

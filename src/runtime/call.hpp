@@ -62,7 +62,11 @@ class Call {
     void return_home(Storage &storage, Storage::TwinUsers from_now);
 
     // Records that a request uses the operand: its guard closes, and a wrap is noted for the sync.
-    void touch(const Operand &operand);
+    void touch(const Operand &operand) {
+        operand.slot->close(operand.write);
+        if (operand.storage().wrapped())
+            note_wrap(*operand.slot);
+    }
 
     // A request in the controller's queue. Its predecessors are then gathered in `runtime.found`.
     Request &begin(Request::Kind kind);
@@ -99,6 +103,7 @@ class Call {
 
   private:
     [[nodiscard]] Duration spin_time() const;
+    void note_wrap(TileSlot &slot);
     bool fetch_missing(const Operand &operand, Image &current, bool may_rename);
     Image &rename_if_busy(Image &image);
     bool fork(Image &image);

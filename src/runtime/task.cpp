@@ -37,7 +37,8 @@ void gather_operands(const CtrlPrototype &prototype, const void *arguments,
 void Task::bind() {
     for (TaskOperand &operand : operands_) {
         try {
-            operand.image = &operand.storage().image_on(device_);
+            Image *known = operand.storage().find_image(device_.memory);
+            operand.image = known ? known : &operand.storage().image_on(device_);
             if (routine_.kernel && device_.thread())
                 operand.buffer = &operand.image->buffer_for(device_);
         } catch (const Error &) {
@@ -80,7 +81,7 @@ bool Task::prepare(const TaskOperand &operand, bool may_rename) {
 
 void Task::fetch(bool may_rename) {
     for (const TaskOperand &operand : operands_)
-        if (!operand.rim && prepare(operand, may_rename))
+        if (!operand.rim && !in_place(operand) && prepare(operand, may_rename))
             bind();
 }
 

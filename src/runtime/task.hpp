@@ -35,6 +35,12 @@ class Task {
     Executor &choose_lane(Request &request);
 
   private:
+    // The usual case, in which `prepare` would do nothing.
+    [[nodiscard]] bool in_place(const TaskOperand &operand) const {
+        Storage &storage = operand.storage();
+        return !routine_.built_in && (operand.image->device || operand.image == &storage.home()) &&
+               storage.coherence.settled(operand.image->memory, operand.write);
+    }
     bool prepare(const TaskOperand &operand, bool may_rename);
     [[nodiscard]] bool distinct() const;
 
