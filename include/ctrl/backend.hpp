@@ -199,8 +199,8 @@ class Device : public Object {
     // Host memory through which the core passes what is not pinned; null if there is no need.
     virtual std::unique_ptr<Buffer> allocate_staging(std::size_t /*bytes*/) { return {}; }
 
-    // Memory at one address for the host and for kernels, where each sees the other's writes while a
-    // kernel runs; null if there is none. A stream's ring lies in it.
+    // Memory at one address for the host and for kernels, where each sees the other's writes while
+    // a kernel runs; null if there is none. A stream's ring lies in it.
     virtual std::unique_ptr<Buffer> allocate_coherent(std::size_t /*bytes*/) { return {}; }
 
     // Called once for an implementation, on the thread that first launches it, but not for library
