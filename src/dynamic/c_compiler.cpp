@@ -118,7 +118,7 @@ std::string build(const std::string &source, const std::string &options,
     const std::string_view prelude(headers, sizeof headers - 1);
     return common::BinaryCache().get({identity, prelude, source}, [&] {
         const ScratchFolder folder;
-        if (!(std::ofstream(folder / "kernel.c") << prelude << mark << source << std::endl))
+        if (!(std::ofstream(folder / "kernel.c") << prelude << mark << source << '\n').flush())
             raise(CTRL_ERROR_COMPILE, "{} cannot be written: {}; set TMPDIR", folder / "kernel.c",
                   std::strerror(errno));
         command.insert(command.end(), {folder / "kernel.c", "-o", folder / "output"});
