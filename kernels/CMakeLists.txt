@@ -3,8 +3,8 @@
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
 find_package(CUDAToolkit QUIET)
 
-add_library(ctrl_kernels STATIC gemm.c himeno.c hotspot.c hotspot_pass.c matmul.c matmul_openblas.c
-                                matmul_tiled.c normalise.c small.c sobel.c)
+add_library(ctrl_kernels STATIC gemm.c himeno.c hotspot.c hotspot_pass.c matmul.c matmul_kinds.c
+                                matmul_openblas.c matmul_tiled.c normalise.c small.c sobel.c)
 target_include_directories(ctrl_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(ctrl_kernels PUBLIC ctrl::ctrl PRIVATE PkgConfig::OPENBLAS)
 

@@ -1,5 +1,6 @@
 #include <kernels/gemm.h>
-#include <kernels/product.h>
+#include <kernels/plain_product.h>
+#include <kernels/tiled_product.h>
 
 #include <cblas.h>
 

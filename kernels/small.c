@@ -1,4 +1,4 @@
-#include <kernels/product.h>
+#include <kernels/plain_product.h>
 #include <kernels/small.h>
 
 CTRL_KERNEL(vecmul, GENERIC, KHitTile_float a, KHitTile_float b, KHitTile_float c,

@@ -13,8 +13,8 @@ endfunction()
 set(apps benchmarks/apps)
 set(ours ${apps}/common/controllers.hpp kernels/types.h)
 ctrl_count_sources(hotspot_ctrl ${ours} ${apps}/hotspot/hotspot.hpp kernels/hotspot.h kernels/hotspot.c)
-ctrl_count_sources(matpow_ctrl ${ours} ${apps}/matpow/matpow.hpp
-                   kernels/matmul.h kernels/matmul_tiled.c kernels/normalise.h kernels/normalise.c)
+ctrl_count_sources(matpow_ctrl ${ours} ${apps}/matpow/matpow.hpp kernels/matmul.h
+                   kernels/matmul_tiled.c kernels/tiled_product.h kernels/normalise.h kernels/normalise.c)
 ctrl_count_sources(sobel_ctrl ${ours} ${apps}/sobel/sobel.hpp kernels/sobel.h kernels/sobel.c)
 
 set(native benchmarks/baselines/opencl)

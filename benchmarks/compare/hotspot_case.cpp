@@ -15,15 +15,15 @@ HotspotCase::HotspotCase(Controllers ctrl, int64_t side, int64_t steps, bool sna
       reference_(input_, steps), hotspot_{ctrl, side, side} {
     for (const std::vector<float> *grid : {&input_.temp, &input_.power})
         packed_input_ += bytes_of(grid->data(), grid->size());
-    std::ranges::copy(input_.power, hit_tileData(hotspot_.power));
+    std::ranges::copy(input_.power, hotspot_.power.data());
 }
 
 // On every side the input is on the device before the clock starts.
 double HotspotCase::run() {
-    std::ranges::copy(input_.temp, hit_tileData(hotspot_.temp));
+    std::ranges::copy(input_.temp, hotspot_.temp.data());
     if (snapshots_)
-        std::fill_n(hit_tileData(hotspot_.snapshot), input_.temp.size(), 0);
-    Ctrl_MoveTo(hotspot_.ctrl.device, hotspot_.temp, hotspot_.power);
+        std::fill_n(hotspot_.snapshot.data(), input_.temp.size(), 0);
+    Ctrl_MoveTo(hotspot_.ctrl.device, HitTile_float(hotspot_.temp), HitTile_float(hotspot_.power));
     // Only a launch moves data to the members of a group, so it takes a step that is undone.
     if (members_of(hotspot_.ctrl.device).size() > 1) {
         hotspot_.step();

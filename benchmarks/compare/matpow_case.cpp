@@ -13,13 +13,13 @@ namespace bench {
 MatPowCase::MatPowCase(Controllers ctrl, int64_t size, int64_t steps) : matpow_{ctrl, size, steps} {
     const std::vector<double> a = dct_matrix(size);
     a_.assign(a.begin(), a.end());
-    std::ranges::copy(a_, hit_tileData(matpow_.a));
+    std::ranges::copy(a_, matpow_.a.data());
 }
 
 // On every side the input is on the device before the clock starts.
 double MatPowCase::run() {
-    std::fill_n(hit_tileData(matpow_.m), a_.size(), 0);
-    Ctrl_MoveTo(matpow_.ctrl.device, matpow_.a);
+    std::fill_n(matpow_.m.data(), a_.size(), 0);
+    Ctrl_MoveTo(matpow_.ctrl.device, HitTile_float(matpow_.a));
     matpow_.ctrl.sync();
     const Stopwatch clock;
     matpow_.run();
@@ -34,7 +34,7 @@ void MatPowCase::check(std::string_view result) {
     if (!reference_) {
         reference_.emplace(matpow_.size);
         MatPow on_cpu{{matpow_.ctrl.host, matpow_.ctrl.host}, matpow_.size, matpow_.steps};
-        std::ranges::copy(a_, hit_tileData(on_cpu.a));
+        std::ranges::copy(a_, on_cpu.a.data());
         run_with(on_cpu, Product::best,
                  [&](HitTile_float power) { reference_->see(&hitGet(power, 0)); });
     }
@@ -43,8 +43,8 @@ void MatPowCase::check(std::string_view result) {
 
 Case MatPowCase::against(std::vector<Peer> peers) {
     const auto result = [this] {
-        return std::string(bytes_of(&hitGet(matpow_.norms, 0), matpow_.steps))
-            .append(bytes_of(&hitGet(matpow_.m, 0), a_.size()));
+        return std::string(bytes_of(matpow_.norms.data(), matpow_.steps))
+            .append(bytes_of(matpow_.m.data(), a_.size()));
     };
     return {fmt::format("MatPow {}", matpow_.size),
             matpow_.steps,

@@ -177,6 +177,12 @@ class Tile : public View<T> {
         : View<T>(checked(
               [&] { return ctrl_tile_new(extents.site, detail::type_of<T>(), extents.shape); })) {}
 
+    // As Ctrl_Alloc: a distributed controller spreads it over its ranks.
+    Tile(PCtrl on, const Extents &extents)
+        : View<T>(checked([&] {
+              return ctrl_tile_alloc(extents.site, on, detail::type_of<T>(), extents.shape);
+          })) {}
+
     // Over the caller's memory, to which its end writes it back.
     Tile(T *memory, const Extents &extents)
         : View<T>(checked([&] {

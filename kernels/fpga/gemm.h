@@ -1,5 +1,5 @@
 /* The tiled GEMM on elements of type REAL, named NAME. */
-#include <kernels/product.h>
+#include <kernels/tiled_product.h>
 #include <kernels/types.h>
 
 #define TILE(T) KHitTile_##T

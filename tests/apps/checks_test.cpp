@@ -27,8 +27,8 @@ TEST(HotspotCheck, RefusesAMissedStepAWrongCellAndNaN) {
     const HotspotInput input = seeded_hotspot(200, 300);
     const HotspotReference reference(input, 10);
     Hotspot hotspot{ctrl, input.rows, input.cols};
-    std::ranges::copy(input.temp, hit_tileData(hotspot.temp));
-    std::ranges::copy(input.power, hit_tileData(hotspot.power));
+    std::ranges::copy(input.temp, hotspot.temp.data());
+    std::ranges::copy(input.power, hotspot.power.data());
 
     run_in_steps(hotspot, 9);
     EXPECT_THROW(reference.check(copy_of(hotspot.temp)), std::runtime_error);
@@ -49,7 +49,7 @@ class MatPowCheck : public testing::Test {
     void SetUp() override {
         const OpenControllers ctrl("cpu", CTRL_POLICY_SYNC);
         MatPow matpow{ctrl, size, 4};
-        std::ranges::copy(dct_matrix(size), hit_tileData(matpow.a));
+        std::ranges::copy(dct_matrix(size), matpow.a.data());
         norms_ = run_with(matpow, Product::best,
                           [&](HitTile_float c) { powers_.push_back(copy_of(c)); });
         m_ = copy_of(matpow.m);

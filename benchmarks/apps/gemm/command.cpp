@@ -4,7 +4,7 @@
 #include <application.hpp>
 #include <apps/common/devices.hpp>
 #include <apps/common/value_file.hpp>
-#include <kernels/product.h>
+#include <kernels/tiled_product.h>
 
 #include <deque>
 #include <map>

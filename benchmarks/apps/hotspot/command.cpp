@@ -97,8 +97,8 @@ Outcome simulate(Controllers ctrl, const Options &options, const HotspotInput &i
                  const SnapshotWatcher &watch) {
     Outcome outcome;
     Hotspot hotspot{ctrl, input.rows, input.cols};
-    load(ctrl.device, hotspot.temp, input.temp);
-    load(ctrl.device, hotspot.power, input.power);
+    load(ctrl.device, HitTile_float(hotspot.temp), input.temp);
+    load(ctrl.device, HitTile_float(hotspot.power), input.power);
     ctrl.sync();
     const auto on_snapshot = [&](HitTile_float snapshot) {
         if (watch)
@@ -108,7 +108,7 @@ Outcome simulate(Controllers ctrl, const Options &options, const HotspotInput &i
     const Stopwatch clock;
     time_steps(options.steps, std::max<int64_t>(options.snapshot_every, 1),
                [&](int64_t steps) { advance(hotspot, options, steps, on_snapshot); });
-    const Whole<float> temp(ctrl.device, hotspot.temp);
+    const Whole<float> temp(ctrl.device, HitTile_float(hotspot.temp));
     outcome.seconds = clock.seconds();
     outcome.temp.assign(temp.values().begin(), temp.values().end());
     return outcome;

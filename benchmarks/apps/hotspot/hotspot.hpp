@@ -6,18 +6,17 @@
 #include <apps/common/controllers.hpp>
 #include <kernels/hotspot.h>
 
+#include <ctrl/ctrl.hpp>
+
 #include <utility>
 
 namespace bench {
 
 // Fill `temp` and `power`, run, and read `temp`. A later run goes on from there.
-struct Hotspot : boost::noncopyable {
-    Hotspot(Controllers on, int64_t height, int64_t width) : ctrl(on), rows(height), cols(width) {}
-    ~Hotspot() { Ctrl_Free(ctrl.device, power, temp, next, snapshot); }
-
+struct Hotspot {
     void step() {
-        Ctrl_Launch(ctrl.device, hotspot_step, Ctrl_Threads(rows, cols), model.gain, model.gx,
-                    model.gy, model.gz, power, temp, next);
+        Ctrl_Launch(ctrl.device, hotspot_step, cells.threads(), model.gain, model.gx, model.gy,
+                    model.gz, power, temp, next);
         std::swap(temp, next);
     }
 
@@ -25,7 +24,7 @@ struct Hotspot : boost::noncopyable {
     void run(int64_t steps) {
         for (int64_t done = 0; done < steps; done++) {
             step();
-            Ctrl_HostCopy(ctrl.host, snapshot, temp);
+            Ctrl_HostCopy(ctrl.host, HitTile_float(snapshot), HitTile_float(temp));
         }
         ctrl.sync();
     }
@@ -33,10 +32,9 @@ struct Hotspot : boost::noncopyable {
     Controllers ctrl;
     int64_t rows, cols;
     HotspotModel model = hotspot_model(rows, cols);
-    HitTile_float power = Ctrl_Alloc(ctrl.device, float, hitNewShapeSize(rows, cols));
-    HitTile_float temp = Ctrl_Alloc(ctrl.device, float, hitNewShapeSize(rows, cols));
-    HitTile_float next = Ctrl_Alloc(ctrl.device, float, hitNewShapeSize(rows, cols));
-    HitTile_float snapshot = Ctrl_Alloc(ctrl.host, float, hitNewShapeSize(rows, cols));
+    ctrl::Extents cells{rows, cols};
+    ctrl::Tile<float> power{ctrl.device, cells}, temp{ctrl.device, cells}, next{ctrl.device, cells};
+    ctrl::Tile<float> snapshot{ctrl.host, cells};
 };
 
 } // namespace bench

@@ -14,7 +14,8 @@ void run_schedule(Hotspot &hotspot, int64_t steps, int64_t snapshot_every,
     for (int64_t done = 0; done < steps;) {
         done += launch(std::min(steps - done, period - done % period));
         if (done % period == 0) {
-            Ctrl_HostCopy(hotspot.ctrl.host, hotspot.snapshot, hotspot.temp);
+            Ctrl_HostCopy(hotspot.ctrl.host, HitTile_float(hotspot.snapshot),
+                          HitTile_float(hotspot.temp));
             if (on_snapshot)
                 on_snapshot(hotspot.snapshot);
         }

@@ -49,7 +49,7 @@ void run(CommandLine &line) {
                    double(size) * size * (4 * sizeof(float) + app.verify * 2 * sizeof(double)),
                    fmt::format("--size {}", size));
     MatPow matpow{ctrl, size, steps};
-    std::ranges::copy(dct_matrix(size), hit_tileData(matpow.a));
+    std::ranges::copy(dct_matrix(size), matpow.a.data());
     std::optional<MatPowReference> reference;
     if (app.verify)
         reference.emplace(size);
@@ -64,8 +64,7 @@ void run(CommandLine &line) {
     report.add("kernel", kernel);
     if (reference) {
         Progress progress("reference step", steps);
-        report.add("error",
-                   reference->check(norms, &hitGet(matpow.m, 0), [&] { progress.advance(); }));
+        report.add("error", reference->check(norms, matpow.m.data(), [&] { progress.advance(); }));
     }
     report.add("norms", norms);
     app.print(report);

@@ -5,17 +5,16 @@
 #include <kernels/matmul.h>
 #include <kernels/normalise.h>
 
+#include <ctrl/ctrl.hpp>
+
 namespace bench {
 
 // Fill `a`, run, and read `norms` and the last normalised power, `m`. Each run starts from `a`.
-struct MatPow : boost::noncopyable {
-    MatPow(Controllers on, int64_t side, int64_t count) : ctrl(on), size(side), steps(count) {}
-    ~MatPow() { Ctrl_Free(ctrl.device, a, even, odd, m, low, high, sum, squares, norms); }
-
+struct MatPow {
     HitTile_float power(int64_t k) const { return k < 0 ? a : k % 2 ? odd : even; }
 
     void take_norm(int64_t k) const {
-        const HitTile_double norm = Ctrl_Select(double, norms, hitShape((k, k)));
+        const HitTile_double norm = norms.view({{k, k + 1}});
         Ctrl_Launch(ctrl.host, find_moments, cells, power(k), low, high, sum, squares);
         Ctrl_Launch(ctrl.host, find_norm, Ctrl_Threads(1), size * size, low, high, sum, squares,
                     norm);
@@ -32,16 +31,10 @@ struct MatPow : boost::noncopyable {
 
     Controllers ctrl;
     int64_t size, steps;
-    Ctrl_Thread cells = Ctrl_Threads(size, size);
-    HitTile_float a = Ctrl_Alloc(ctrl.device, float, hitNewShapeSize(size, size));
-    HitTile_float even = Ctrl_Alloc(ctrl.device, float, hitNewShapeSize(size, size));
-    HitTile_float odd = Ctrl_Alloc(ctrl.device, float, hitNewShapeSize(size, size));
-    HitTile_float m = Ctrl_Alloc(ctrl.host, float, hitNewShapeSize(size, size));
-    HitTile_float low = Ctrl_Alloc(ctrl.host, float, hitNewShapeSize(1));
-    HitTile_float high = Ctrl_Alloc(ctrl.host, float, hitNewShapeSize(1));
-    HitTile_double sum = Ctrl_Alloc(ctrl.host, double, hitNewShapeSize(1));
-    HitTile_double squares = Ctrl_Alloc(ctrl.host, double, hitNewShapeSize(1));
-    HitTile_double norms = Ctrl_Alloc(ctrl.host, double, hitNewShapeSize(steps));
+    ctrl::Extents shape{size, size};
+    Ctrl_Thread cells = shape.threads();
+    ctrl::Tile<float> a{shape}, even{shape}, odd{shape}, m{shape}, low{1}, high{1};
+    ctrl::Tile<double> sum{1}, squares{1}, norms{steps};
 };
 
 } // namespace bench

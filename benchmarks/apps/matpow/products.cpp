@@ -18,6 +18,6 @@ std::vector<double> bench::run_with(const MatPow &matpow, Product product,
             on_power(c);
     }
     matpow.ctrl.sync();
-    const double *norms = &hitGet(matpow.norms, 0);
+    const double *norms = matpow.norms.data();
     return {norms, norms + matpow.steps};
 }

@@ -66,7 +66,7 @@ void filter(const Application &app, const Controllers &ctrl, const Options &opti
         writer.emplace(ctrl.device, options.output, format);
     const FrameSink write = writer ? writer->sink() : [&](const Frame &frame) {
         for (const Plane &plane : frame.planes)
-            Ctrl_MoveFrom(ctrl.device, plane.out);
+            Ctrl_MoveFrom(ctrl.device, HitTile_uint8_t(plane.out));
     };
 
     // One blank frame compiles the kernel.

@@ -95,8 +95,9 @@ void VideoReader::read_frame(PCtrl device, Frame &frame) {
     }
     int64_t bytes = 0;
     for (const Plane &plane : frame.planes) {
-        Ctrl_WaitTile(device, plane.in);
-        bytes += file_.read(plane.in.data, plane.bytes());
+        const HitTile_uint8_t in = plane.in;
+        Ctrl_WaitTile(device, in);
+        bytes += file_.read(in.data, plane.bytes());
     }
     if (bytes < frame_bytes(format_.layout))
         file_.fail(fmt::format("frame {} ends after {} of its {} bytes{}", frames_read_, bytes,

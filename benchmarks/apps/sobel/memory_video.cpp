@@ -17,7 +17,7 @@ FrameSource MemoryVideo::source(int64_t frames) const {
             return false;
         frames--;
         for (const Plane &plane : frame.planes)
-            Ctrl_HostCopy(host_, plane.in, take(position, plane));
+            Ctrl_HostCopy(host_, HitTile_uint8_t(plane.in), take(position, plane));
         return true;
     };
 }
@@ -25,7 +25,7 @@ FrameSource MemoryVideo::source(int64_t frames) const {
 FrameSink MemoryVideo::sink() const {
     return [this, position = int64_t{0}](const Frame &frame) mutable {
         for (const Plane &plane : frame.planes)
-            Ctrl_HostCopy(host_, take(position, plane), plane.out);
+            Ctrl_HostCopy(host_, take(position, plane), HitTile_uint8_t(plane.out));
     };
 }
 

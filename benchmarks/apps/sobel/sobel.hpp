@@ -5,7 +5,7 @@
 
 #include <kernels/sobel.h>
 
-#include <boost/core/noncopyable.hpp>
+#include <ctrl/ctrl.hpp>
 
 #include <functional>
 #include <string>
@@ -15,7 +15,7 @@ namespace bench {
 constexpr int no_threshold = -1;
 
 struct Plane : PlaneSize {
-    HitTile_uint8_t in, out;
+    ctrl::Tile<uint8_t> in{{rows, cols}}, out{{rows, cols}};
 };
 
 struct Frame {
@@ -28,21 +28,12 @@ using FrameSource = std::function<bool(Frame &)>;
 // Issues requests that consume each plane's `out`.
 using FrameSink = std::function<void(const Frame &)>;
 
-struct Sobel : boost::noncopyable {
+struct Sobel {
     // `buffers` is the number of input and of output tiles for each plane.
     Sobel(PCtrl on, const FrameLayout &layout, int buffers) : device(on), ring(buffers) {
         for (Frame &frame : ring)
-            for (const PlaneSize &size : layout) {
-                const HitShape shape = hitNewShapeSize(size.rows, size.cols);
-                frame.planes.push_back(
-                    {size, Ctrl_Alloc(device, uint8_t, shape), Ctrl_Alloc(device, uint8_t, shape)});
-            }
-    }
-
-    ~Sobel() {
-        for (const Frame &frame : ring)
-            for (const Plane &plane : frame.planes)
-                Ctrl_Free(device, plane.in, plane.out);
+            for (const PlaneSize &size : layout)
+                frame.planes.push_back({size});
     }
 
     // Returns the number of frames once all are issued. Sync the controllers to finish them.

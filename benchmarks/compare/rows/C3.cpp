@@ -45,7 +45,7 @@ void sobel(const Bench &bench, Controllers ctrl, PlaneSize size, int64_t passes)
         const auto source = [&, pass = int64_t{0}](Frame &frame) mutable {
             if (pass == 0) {
                 out = frame.planes[0].out;
-                std::ranges::copy(clip.pixels, hit_tileData(frame.planes[0].in));
+                std::ranges::copy(clip.pixels, frame.planes[0].in.data());
                 std::ranges::copy(clip.pixels, hit_tileData(out));
                 clock = {};
             }

@@ -1,11 +1,6 @@
-/* Statements that declare `sum`, of type T, and leave the thread's element of a b in it. */
-#ifndef CTRL_KERNELS_PRODUCT_H
-#define CTRL_KERNELS_PRODUCT_H
-
-#define PLAIN_PRODUCT(T, sum, a, b)                     \
-    T sum = 0;                                          \
-    for (int64_t k = 0; k < hit_tileDimCard(a, 1); k++) \
-    sum += hit(a, threadId.x, k) * hit(b, k, threadId.y)
+/* As plain_product.h, for a GPU or an FPGA: a work-group takes a and b in square blocks. */
+#ifndef CTRL_KERNELS_TILED_PRODUCT_H
+#define CTRL_KERNELS_TILED_PRODUCT_H
 
 /* The side of a work-group, and so the multiplications of a thread between two barriers. */
 #define PRODUCT_SIDE 16
