@@ -27,7 +27,8 @@ lint_python() {
 lint_tidy() {
     # clang-tidy cannot read gcc's precompiled headers.
     configure lint -DCTRL_BUILD_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON &&
-        run-clang-tidy-22 -p "$build/lint" -j "$jobs" -quiet '\.(c|cpp)$'
+        run-clang-tidy-22 -p "$build/lint" -config-file .clang-tidy -j "$jobs" -quiet \
+            '\.(c|cpp|cxx)$'
 }
 
 lint() {

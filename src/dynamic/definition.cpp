@@ -248,17 +248,26 @@ Ctrl_Thread Definition::bind(std::span<const CtrlArgument> arguments, const Ctrl
 }
 
 // A matrix and its transpose have as many elements, and threadId.x would pair the wrong ones.
+// So it would with a vector, in a language that flattens column by column.
 void Definition::check_alike(std::span<const CtrlArgument> arguments, std::int64_t count) const {
+    const auto is_vector = [&](const CtrlArray &array) {
+        return std::count(array.shape, array.shape + array.rank, count) > 0 || count == 1;
+    };
     std::optional<CtrlArray> first;
     for (const Bound &bound : bounds) {
         const CtrlArgument &argument = arguments[bound.parameter];
         const CtrlArray array = ctrl_array_of_tile(argument.tile, argument.type);
-        if (bound.dimension >= 0 || bound.axis != 0 || element_count(array) != count ||
-            std::ranges::count(array.shape, count) > 0)
+        if (bound.dimension >= 0 || bound.axis != 0 || element_count(array) != count)
             continue;
         if (!first)
             first = array;
-        about("argument", parameters_[bound.parameter].name, [&] { check_shapes(*first, array); });
+        about("argument", parameters_[bound.parameter].name, [&] {
+            if (is_vector(array) != is_vector(*first))
+                raise(CTRL_ERROR_INVALID,
+                      "it has {} elements, and is paired with {}: give both one shape",
+                      shape_text(array), shape_text(*first));
+            check_shapes(*first, array);
+        });
     }
 }
 
