@@ -17,8 +17,9 @@ constexpr Duration linger_time = 50ms;
 constexpr Duration stall_time = 100ms;
 
 // A program that has issued the first number of requests sleeps until the second is left, rather
-// than fill the core's queue, which it would poll on a core that computes.
-constexpr std::uint32_t most_issued = 1024, enough_issued = 512;
+// than fill the core's queue, which it would poll on a core that computes. Many more slow a step of
+// 100 µs by a few per cent; fewer wake the program too often.
+constexpr std::uint32_t most_issued = 64, enough_issued = 32;
 
 constexpr std::size_t most_parcels = 64, largest_parcel = std::size_t{256} << 10;
 constexpr std::size_t most_types = 1024;
@@ -213,7 +214,8 @@ void Postman::serve(const std::function<bool()> &done) {
             if (pending_ == 0)
                 wake_.wait(0ns);
             dormant_ = false;
-        } else if (pending_ == 0 || !extension::any_worker_asleep()) {
+        } else if (pending_ == 0 || (threaded_ && !extension::any_worker_asleep())) {
+            // Nothing is to be polled, or the workers will do it between their requests.
             wake_.wait(0ns, pending_ == 0 || more_came ? busy_sleep : longest_sleep);
             if (pending_ > 0)
                 progressed = Clock::now();
