@@ -7,7 +7,7 @@
 
 namespace ctrl::mpi {
 
-Agreement::Agreement(MPI_Comm notes) : notes_(notes), history_(history_size) {
+Agreement::Agreement(MPI_Comm notes) : notes_(notes), history_(1) {
     int ranks = 0;
     MPI_Comm_rank(notes, &rank_);
     MPI_Comm_size(notes, &ranks);
@@ -22,7 +22,9 @@ void Agreement::record(CtrlSite site, std::string_view call, std::string_view su
     signature_ = XXH64(subject.data(), subject.size(), signature_);
     signature_ = XXH64(facts.data(), facts.size_bytes(), signature_);
     const std::lock_guard lock(mutex_);
-    history_[++calls_ % history_size] = signature_;
+    if (++calls_ < history_size)
+        history_.emplace_back();
+    history_[calls_ % history_size] = signature_;
     site_ = site;
     call_ = call;
     subject_ = subject;

@@ -55,7 +55,7 @@ class Agreement {
     std::mutex mutex_; // guards all below
     std::vector<Neighbour> neighbours_;
     std::uint64_t calls_ = 0;
-    std::vector<std::uint64_t> history_; // the signatures after the latest calls, as a ring
+    std::vector<std::uint64_t> history_; // the signatures after the latest calls: a growing ring
     CtrlSite site_{};
     std::string call_, subject_;
 };
