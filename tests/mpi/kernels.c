@@ -65,6 +65,12 @@ CTRL_HOST_TASK(running_sum, HitTile_unsigned a, HitTile_unsigned total) {
             hit(a, i, j) = hit(total, 0) += hit(a, i, j) + 1;
 }
 
+CTRL_HOST_TASK(add, HitTile_unsigned a, HitTile_unsigned b) {
+    for (int64_t i = 0; i < hit_tileDimCard(a, 0); i++)
+        for (int64_t j = 0; j < hit_tileDimCard(a, 1); j++)
+            hit(b, i, j) += hit(a, i, j) + 1;
+}
+
 CTRL_KERNEL(refuse, CPU, KHitTile_unsigned a, {
     hit(a, threadId.x, threadId.y) = 1;
     if (threadId.x == threadCount.x - 1)

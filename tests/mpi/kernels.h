@@ -38,6 +38,7 @@ CTRL_KERNEL_PROTO(summarise, 1, GENERIC, 4, IN, HitTile_unsigned, a, REDUCE_SUM,
 CTRL_KERNEL_ACCESS(summarise, a, CTRL_HALO(1));
 
 CTRL_HOST_TASK_PROTO(running_sum, 2, IO, HitTile_unsigned, a, IO, HitTile_unsigned, total);
+CTRL_HOST_TASK_PROTO(add, 2, IN, HitTile_unsigned, a, IO, HitTile_unsigned, b);
 
 /* Fails on the rank that holds the last row. */
 CTRL_KERNEL_PROTO(refuse, 1, CPU, 1, IO, HitTile_unsigned, a);

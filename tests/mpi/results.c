@@ -110,6 +110,11 @@ static void expect_same_summary(Test *test, Pair a, Ctrl_Thread threads, Pair su
     CHECK(memcmp(found[spread], found[whole], sizeof found[0]) == 0, "program %d", test->seed);
 }
 
+/* A host task on views of one tile, which may overlap. */
+static void add_within(Test *test, Pair from, Pair to) {
+    ON_BOTH Ctrl_HostTask(test->ctrl[s], add, from.of[s], to.of[s]);
+}
+
 /* A view of so many elements, somewhere in the tile. */
 static Pair some_view(Test *test, Pair tile, int64_t rows, int64_t cols) {
     HitShape shape = hitNewShapeSize(rows, cols);
@@ -124,17 +129,33 @@ static Pair some_view(Test *test, Pair tile, int64_t rows, int64_t cols) {
     return tile;
 }
 
+/* One of two views that share no row: a half of the tile, or every second row. */
+static Pair half_of(Pair tile, int which, bool interleaved) {
+    const int64_t rows = hit_tileDimCard(tile.of[whole], 0) / 2;
+    HitShape shape = hitNewShapeSize(rows, hit_tileDimCard(tile.of[whole], 1));
+    shape.range[0] = interleaved ? ctrl_range(which, which + 2 * rows - 2, 2)
+                                 : ctrl_range(which * rows, which * rows + rows - 1, 1);
+    ON_BOTH tile.of[s] = Ctrl_Select(unsigned, tile.of[s], shape);
+    return tile;
+}
+
 /* The last tile is replicated. */
 static void one_request(Test *test, const Pair *all, Pair total) {
     const int first = below(test, tiles), second = (first + 1 + below(test, tiles - 1)) % tiles;
     const bool distributed = first != tiles - 1 && second != tiles - 1;
-    int64_t rows = hit_tileDimCard(all->of[whole], 0), cols = hit_tileDimCard(all->of[whole], 1);
+    Pair source = all[first], target = all[second];
+    if (hit_tileDimCard(all->of[whole], 0) > 1 && below(test, 4) == 0) {
+        const int which = below(test, 2), interleaved = below(test, 2);
+        target = half_of(source, !which, interleaved);
+        source = half_of(source, which, interleaved);
+    }
+    int64_t rows = hit_tileDimCard(source.of[whole], 0), cols = hit_tileDimCard(all->of[whole], 1);
     if (below(test, 3) == 0) {
         rows = below(test, rows + 1);
         cols = 1 + below(test, cols);
     }
-    const Pair a = some_view(test, all[first], rows, cols);
-    const Pair b = some_view(test, all[second], rows, cols);
+    const Pair a = some_view(test, source, rows, cols);
+    const Pair b = some_view(test, target, rows, cols);
     const Ctrl_Thread threads = Ctrl_Threads(rows, cols);
     const int kind = below(test, 14), repeats = 1 + below(test, 3);
     if (kind == 0 && distributed)
@@ -144,11 +165,13 @@ static void one_request(Test *test, const Pair *all, Pair total) {
     else if (kind == 2)
         expect_same_summary(test, a, threads, total);
     else if (kind == 3)
-        expect_same_summary(test, a, threads, some_view(test, all[second], 1, 1));
+        expect_same_summary(test, a, threads, some_view(test, target, 1, 1));
     else if (kind == 4)
         ON_BOTH Ctrl_Launch(test->ctrl[s], product, threads, a.of[s], a.of[s], b.of[s]);
     else if (kind == 5)
         ON_BOTH Ctrl_Launch(test->ctrl[s], mirror, threads, a.of[s], b.of[s]);
+    else if (kind == 6 && repeats == 1)
+        add_within(test, a, some_view(test, source, rows, cols));
     else if (kind == 6)
         ON_BOTH Ctrl_HostTask(test->ctrl[s], running_sum, a.of[s], total.of[s]);
     else if (kind == 7)
