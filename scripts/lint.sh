@@ -27,6 +27,7 @@ lint_python() {
 lint_tidy() {
     # clang-tidy cannot read gcc's precompiled headers.
     configure lint -DCTRL_BUILD_TESTS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON &&
+        cmake --build "$build/lint" --target ctrl-generated-headers &&
         run-clang-tidy-22 -p "$build/lint" -config-file .clang-tidy -j "$jobs" -quiet \
             '\.(c|cpp|cxx)$'
 }

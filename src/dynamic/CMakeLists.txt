@@ -8,10 +8,12 @@ add_custom_command(OUTPUT kernel_headers.inc
                            -DHEADERS=${PROJECT_SOURCE_DIR}/include -DBOOST_HEADERS=${BOOST_HEADERS}
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_headers.cmake
                    DEPENDS embed_headers.cmake ${public_headers} VERBATIM)
+add_custom_target(ctrl-generated-headers DEPENDS kernel_headers.inc)
 
 # These run once for a kernel, beside a compiler, and are slow to optimise.
 add_library(ctrl_dynamic STATIC c_compiler.cpp description.cpp kernel_headers.inc signature.cpp
                                 source_kernel.cpp source_text.cpp)
+add_dependencies(ctrl_dynamic ctrl-generated-headers)
 target_compile_options(ctrl_dynamic PRIVATE -O0)
 list(JOIN CTRL_USER_FLAGS " " user_flags)
 target_compile_definitions(ctrl_dynamic PRIVATE CTRL_USER_FLAGS="${user_flags}")

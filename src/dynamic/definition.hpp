@@ -36,7 +36,7 @@ class Definition : public CtrlPrototype {
     }
 
     // These serve whoever makes it.
-    const char *keep(std::string text) { return texts_.emplace_back(std::move(text)).c_str(); }
+    const char *keep(std::string_view text) { return texts_.emplace_back(text).c_str(); }
     Implementation &add(CtrlKind kind, CtrlSite site);
     void declare(CtrlSite site, const CtrlType &tile_type);
     void declare(CtrlSite site, std::string text, bool is_function);

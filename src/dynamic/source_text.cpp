@@ -121,8 +121,9 @@ void check_brackets(const Tokens &tokens, CtrlSite site) {
 // Whether an assignment or increment follows the token at `at`.
 bool assigns(const Tokens &tokens, std::size_t at) {
     std::string symbols;
-    while (++at < tokens.size() && tokens[at].kind == Token::Kind::symbol &&
-           (symbols.empty() || tokens[at].space.empty()))
+    for (at++; at < tokens.size() && tokens[at].kind == Token::Kind::symbol &&
+               (symbols.empty() || tokens[at].space.empty());
+         at++)
         symbols += tokens[at].text;
     for (const char *word :
          {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"})

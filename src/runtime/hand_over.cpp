@@ -97,6 +97,7 @@ bool await_tiles(Call &call, Tiles tiles, bool write, Duration limit) {
 
 bool await_controller(Call &call, Duration limit) {
     std::vector<CtrlTile> wraps;
+    wraps.reserve(call.controller.wraps.size());
     for (const TileSlot *slot : call.controller.wraps)
         wraps.push_back(slot->handle());
     claim(call, operands_of(wraps, true));

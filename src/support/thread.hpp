@@ -18,7 +18,7 @@ inline void ignore_process_signals() {
 }
 
 template <class Body>
-void start_thread(const char *name, Body body) {
+void start_thread(const char *name, const Body &body) {
     std::thread([name, body] {
         pthread_setname_np(pthread_self(), name);
         body();

@@ -20,6 +20,12 @@ int main(int argc, char **argv) {
         hit(a, 0, 0) = 1;
     if (!strcmp(fault, "exit"))
         return 3;
+    if (!strcmp(fault, "leave")) {
+        Ctrl_Launch(ctrl, near, Ctrl_Threads(30, 40), a, b);
+        return 3;
+    }
+    if (!strcmp(argv[1], "leave"))
+        MPI_Barrier(MPI_COMM_WORLD);
     if (!strcmp(fault, "return"))
         return 0;
     if (!strcmp(argv[1], "kernel"))

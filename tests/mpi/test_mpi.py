@@ -107,11 +107,13 @@ class Faults(MpiTest):
             "hit": r"rank 2: .*hit: the 30 x 40 tile is distributed",
             "kernel": r"rank 2: .*'refuse'.*the last row is refused",
             "exit": r"(?i)exit code",
+            "leave": r"(?i)exit code",
         }
         for fault, message in expected.items():
             with self.subTest(fault):
                 done = run(3, BUILD / "bin/ctrl-test-mpi-faults", fault)
-                self.assertEqual(done.returncode, 3 if fault == "exit" else 1, done.stderr)
+                status = 3 if fault in ("exit", "leave") else 1
+                self.assertEqual(done.returncode, status, done.stderr)
                 self.assertRegex(done.stderr, message)
                 self.assertNotIn("cores", done.stdout)
 

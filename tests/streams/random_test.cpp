@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 #include <random>
+#include <span>
 
 namespace ctrl::test {
 namespace {

@@ -8,6 +8,7 @@
 
 #include <numeric>
 #include <random>
+#include <thread>
 
 CTRL_DECLARE(struct Reading {
     std::int32_t key;

@@ -272,6 +272,7 @@ std::vector<Unit> FrontEnd::units(const Tuning &tuning) {
     if (!options_.name.empty())
         return {describe(design_generic(generic_, tuning))};
     std::vector<Unit> each;
+    each.reserve(generic_.size());
     for (const GenericKernel &kernel : generic_)
         each.push_back(describe(design_generic({&kernel, 1}, tuning)));
     return each;

@@ -104,6 +104,7 @@ void add_kernel(Design &design, const GenericKernel &kernel, const Tuning &tunin
         record.parameters.push_back(record_of(parameter));
     shape(record, kernel.prototype->work_group, tuning);
     std::vector<Entry::Local> locals;
+    locals.reserve(text.parameters.size());
     for (const auto &[type, name] : text.parameters)
         locals.push_back({type, name});
 

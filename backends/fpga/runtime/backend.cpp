@@ -97,6 +97,7 @@ class Backend final : public backend::Backend {
             return found.info.emulator == (default_flavour() == Flavour::emulation);
         });
         std::vector<backend::DeviceInfo> devices;
+        devices.reserve(found_.size());
         for (const opencl::FoundDevice &found : found_)
             devices.push_back(found.info);
         return devices;

@@ -116,6 +116,7 @@ void run_description(const RunOptions &options) {
     std::vector<Table> tables;
     std::vector<CtrlArray> arrays;
     const char decimal = options.decimal.empty() ? '\0' : options.decimal == "comma" ? ',' : '.';
+    arrays.reserve(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); i++)
         arrays.push_back(
             tables.emplace_back(read_input(options.inputs[i], inputs[i], decimal)).array);
