@@ -82,7 +82,6 @@ void Kernel::launch(const backend::Launch &launch, Launcher &launcher, Scratch &
     };
     geometry.for_each_grid([&](const common::Grid &grid) {
         std::ranges::copy(grid.first_thread, space.first_thread);
-        std::ranges::copy(grid.first_group, space.first_group);
         enqueue(ragged ? code.ragged : code.main, grid.blocks, geometry.block());
         space.first_block += grid.size();
     });

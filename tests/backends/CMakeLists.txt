@@ -9,7 +9,9 @@ ctrl_use_test_flags(ctrl_test_corpus)
 
 if(TARGET ctrl-cuda-compiler)
   ctrl_add_test(cuda-compiler LIBRARIES ctrl-cuda-compiler ctrl_test_corpus
-                SOURCES cuda_compile_test.cpp)
+                SOURCES cuda_compile_test.cpp ${PROJECT_SOURCE_DIR}/kernels/hotspot_pass.c
+                TIMEOUT 120)
+  target_include_directories(ctrl-test-cuda-compiler PRIVATE ${PROJECT_SOURCE_DIR})
 else()
   ctrl_register_test(cuda-compiler COMMAND ${CMAKE_COMMAND} -E echo "skipped: no CUDA toolkit")
   set_tests_properties(cuda-compiler PROPERTIES SKIP_REGULAR_EXPRESSION skipped)

@@ -3,6 +3,8 @@
 #include "cuda/kernel_source.hpp"
 #include "cuda/nvrtc.hpp"
 
+#include <kernels/hotspot_pass.h>
+
 #include <gmock/gmock.h>
 
 namespace ctrl::cuda {
@@ -28,6 +30,14 @@ std::string error_of(const KernelSource &source) {
         return error.what();
     }
     return "no error";
+}
+
+TEST(Nvrtc, FinishesALongCooperativeKernel) {
+    test::Corpus launched;
+    const HitTile_float tile{};
+    Ctrl_Launch(reinterpret_cast<PCtrl>(&launched), hotspot_pass, Ctrl_Threads(1, 32), 1, 0, 0, 0,
+                0, tile, tile, tile);
+    EXPECT_EQ(error_of({*launched.at(0), ctrl_kernel_hotspot_pass_CUDA}), "no error");
 }
 
 TEST(Nvrtc, CompilesTheCorpusInTheBestAndTheMostGeneralVariant) {

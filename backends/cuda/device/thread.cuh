@@ -52,7 +52,7 @@ __forceinline__ CtrlPlace ctrl_place(const CtrlSpace &space, CtrlOffset span = 1
             CtrlOffset(space.end[dimension]),
             CtrlOffset(space.count[dimension]),
             local,
-            CtrlOffset(space.first_group[dimension]) + in_grid,
+            CtrlOffset(space.first_thread[dimension]) / size + in_grid,
             size};
 }
 
