@@ -17,16 +17,19 @@
     ((i) > 0 && (i) < threadCount.x - 1 && (j) > 0 && (j) < threadCount.y - 1 && (k) > 0 && \
      (k) < threadCount.z - 1)
 
-/* The residual of a point whose coefficients are C(n), and whose neighbours P(di, dj, dk). */
-#define HIMENO_RESIDUAL(C, P)                                                                      \
-    (((C(HIMENO_A) * P(1, 0, 0) + C(HIMENO_A + 1) * P(0, 1, 0) + C(HIMENO_A + 2) * P(0, 0, 1) +    \
-       C(HIMENO_B) * (P(1, 1, 0) - P(1, -1, 0) - P(-1, 1, 0) + P(-1, -1, 0)) +                     \
-       C(HIMENO_B + 1) * (P(0, 1, 1) - P(0, -1, 1) - P(0, 1, -1) + P(0, -1, -1)) +                 \
-       C(HIMENO_B + 2) * (P(1, 0, 1) - P(-1, 0, 1) - P(1, 0, -1) + P(-1, 0, -1)) +                 \
-       C(HIMENO_C) * P(-1, 0, 0) + C(HIMENO_C + 1) * P(0, -1, 0) + C(HIMENO_C + 2) * P(0, 0, -1) + \
-       C(HIMENO_SOURCE)) *                                                                         \
-          C(HIMENO_A + 3) -                                                                        \
-      P(0, 0, 0)) *                                                                                \
+/* The residual of a point whose coefficients are C(n), and whose neighbours P(di, dj, dk). No sum
+ * has two products to choose from, so a compiler fuses alike in every copy, and ranks agree
+ * exactly. */
+#define HIMENO_RESIDUAL(C, P)                                                       \
+    (((C(HIMENO_SOURCE) + C(HIMENO_A) * P(1, 0, 0) + C(HIMENO_A + 1) * P(0, 1, 0) + \
+       C(HIMENO_A + 2) * P(0, 0, 1) +                                               \
+       C(HIMENO_B) * (P(1, 1, 0) - P(1, -1, 0) - P(-1, 1, 0) + P(-1, -1, 0)) +      \
+       C(HIMENO_B + 1) * (P(0, 1, 1) - P(0, -1, 1) - P(0, 1, -1) + P(0, -1, -1)) +  \
+       C(HIMENO_B + 2) * (P(1, 0, 1) - P(-1, 0, 1) - P(1, 0, -1) + P(-1, 0, -1)) +  \
+       C(HIMENO_C) * P(-1, 0, 0) + C(HIMENO_C + 1) * P(0, -1, 0) +                  \
+       C(HIMENO_C + 2) * P(0, 0, -1)) *                                             \
+          C(HIMENO_A + 3) -                                                         \
+      P(0, 0, 0)) *                                                                 \
      C(HIMENO_MASK))
 
 #endif
