@@ -9,9 +9,12 @@ CTRL_KERNEL(himeno_step, GENERIC, KHitTile_float coefficients, KHitTile_float p,
                 int64_t i = threadId.x;
                 int64_t j = threadId.y;
                 int64_t k = threadId.z;
+                float pressure = hit(p, i, j, k);
                 float residual = 0;
-                if (HIMENO_INSIDE(i, j, k))
+                if (HIMENO_INSIDE(i, j, k)) {
                     residual = HIMENO_RESIDUAL(COEFFICIENT, PRESSURE);
-                hit(next, i, j, k) = hit(p, i, j, k) + HIMENO_OMEGA * residual;
+                    pressure += HIMENO_OMEGA * residual;
+                }
+                hit(next, i, j, k) = pressure;
                 ctrl_reduce(gosa, residual * residual);
             });
