@@ -23,8 +23,10 @@ std::string excuse(const Outcome &outcome) {
 std::string side_line(const std::string &name, const Outcome &outcome, const Case &the_case) {
     if (!outcome.measured())
         return fmt::format("    {:<26} {}", name, excuse(outcome));
-    return fmt::format("    {:<26} {:>10.3f} us/{:<6}", name,
-                       outcome.median() / the_case.count * 1e6, the_case.unit);
+    const double microseconds = outcome.median() / the_case.count * 1e6;
+    const bool tiny = microseconds < 0.01;
+    return fmt::format("    {:<26} {:>10.3f} {}/{:<6}", name, microseconds * (tiny ? 1e3 : 1),
+                       tiny ? "ns" : "us", the_case.unit);
 }
 
 } // namespace

@@ -165,9 +165,9 @@ void Definition::declare(CtrlSite site, const CtrlType &tile_type) {
     declare(site).tile_type = &tile_types_.back();
 }
 
-void Definition::declare(CtrlSite site, std::string text, bool is_function) {
+void Definition::declare(CtrlSite site, std::string_view text, bool is_function) {
     CtrlDeclaration &added = declare(site);
-    added.text = keep(std::move(text));
+    added.text = keep(text);
     added.is_function = is_function;
 }
 

@@ -39,7 +39,7 @@ class Definition : public CtrlPrototype {
     const char *keep(std::string_view text) { return texts_.emplace_back(text).c_str(); }
     Implementation &add(CtrlKind kind, CtrlSite site);
     void declare(CtrlSite site, const CtrlType &tile_type);
-    void declare(CtrlSite site, std::string text, bool is_function);
+    void declare(CtrlSite site, std::string_view text, bool is_function);
     // A native kernel's. If no kind is given, the file's name tells it.
     void add_file(const std::string &file, std::optional<CtrlKind> kind = {});
 

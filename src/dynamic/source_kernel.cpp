@@ -40,6 +40,7 @@ class Builder {
     std::unique_ptr<Definition> build() {
         check_and_measure();
         std::vector<CtrlType> types;
+        types.reserve(signature_.parameters.size());
         for (const Signature::Parameter &parameter : signature_.parameters)
             types.push_back(types_.at(parameter.type));
         auto made = std::make_unique<Definition>(signature_, types);

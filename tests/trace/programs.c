@@ -21,7 +21,7 @@ CTRL_KERNEL(churn, GENERIC, KHitTile_int to, {
     uint32_t state = (uint32_t)threadId.x;
     for (int i = 0; i < 2000; i++)
         state = state * state + 12345;
-    hit(to, threadId.x) = (int)(state >> 1);
+    hit(to, threadId.x) = (int)(state >> 8);
 });
 
 CTRL_KERNEL_PROTO(mock_lose_device, 1, GENERIC, 1, OUT, HitTile_int, to);
