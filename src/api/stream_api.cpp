@@ -51,8 +51,10 @@ class OpenStreams {
     void halt_all() {
         const std::lock_guard lock(mutex_);
         for (const auto &[address, stream] : streams_)
-            if (Runtime::usable_here())
+            if (Runtime::usable_here()) {
                 stream->halt();
+                stream->report_at_exit();
+            }
     }
 
     std::mutex mutex_;

@@ -401,7 +401,12 @@ std::string operator_source(const Pipeline &pipeline, Dialect dialect) {
 }
 
 void check_operators(const Pipeline &pipeline) {
-    dynamic::compile(operator_source(pipeline, Dialect::host), dynamic::Effort::check, nullptr);
+    // gcc looks for a missing `return` only in a function that is used.
+    std::string text = operator_source(pipeline, Dialect::host);
+    for (const Operator &op : pipeline.operators)
+        if (op.kind == CTRL_FILTER)
+            text += words_of(op)("\nvoid *const $op_used = (void *)$op_compute;\n");
+    dynamic::compile(text, dynamic::Effort::check, nullptr);
 }
 
 Words words_of(const Operator &op) {

@@ -29,6 +29,12 @@ Clock::time_point deadline_in(double seconds) {
     return seconds >= 0 ? Clock::now() + duration_of(seconds) : Clock::time_point::max();
 }
 
+// It ends with the calling thread.
+const std::shared_ptr<void> &this_threads_life() {
+    thread_local const std::shared_ptr<void> life = std::make_shared<char>();
+    return life;
+}
+
 // ThreadSanitizer does not know the call that a steady clock's deadline makes.
 std::unique_lock<std::timed_mutex> lock_by(std::timed_mutex &mutex, Clock::time_point deadline) {
     if (deadline == Clock::time_point::max())
@@ -58,7 +64,7 @@ Stream::Stream(const CtrlPipeline &given, PCtrl controller)
     : pipeline_(given, !controller->device.thread()),
       flush_after_(given.flush_seconds == 0 ? usual_flush : duration_of(given.flush_seconds)),
       to_generate_(given.tuples > 0 ? given.tuples : UINT64_MAX), consume_(given.consume),
-      context_(given.context), workers_(Runtime::get().workers),
+      context_(given.context), hosted_(controller->hosted), workers_(Runtime::get().workers),
       inlets_(pipeline_.generates() ? 0 : pipeline_.first().replicas) {
     if (given.buffers < 0 || given.buffers > most_buffers)
         raise(CTRL_ERROR_INVALID, "it has {} buffers: give 1 to {}", given.buffers, most_buffers);
@@ -92,6 +98,16 @@ void Stream::halt() {
     cancel();
     if (thread_.joinable() && !on_own_thread())
         thread_.join();
+}
+
+void Stream::report_at_exit() {
+    const Lock lock(mutex_);
+    if (!failure_ || reported_)
+        return;
+    const std::string text = fmt::format("at exit: a stream was not closed: {}", failure_->what());
+    if (!hosted_)
+        fatal(text.c_str());
+    fmt::print(stderr, "libctrl: {}\n", text);
 }
 
 template <class Step>
@@ -129,11 +145,19 @@ bool Stream::await(Lock &lock, Deadline deadline, bool needs_pops, const Ready &
     for (bool spins = true; !stopped_ && !ready(); spins = false) {
         const Clock::time_point now = Clock::now();
         if (needs_pops && now - patience >= stalled_since_ &&
-            (popper_ == std::thread::id() || popper_ == std::this_thread::get_id()))
-            raise(CTRL_ERROR_INVALID,
-                  "its Sink holds {} that nothing has popped in {} s, so this would wait for ever: "
-                  "pop on another thread or between pushes, or give it a consumer",
-                  byte_size(backlog_bytes_), patience.count());
+            (popper_.expired() || popper_.lock() == this_threads_life())) {
+            // The caller cannot be told how much it has pushed, so the stream cannot go on.
+            failure_.emplace(
+                CTRL_ERROR_INVALID,
+                fmt::format("its Sink holds {} that nothing has popped in {} s, so this would wait "
+                            "for ever: "
+                            "pop on another thread or between pushes, or give it a consumer",
+                            byte_size(backlog_bytes_), patience.count()));
+            stopped_ = reported_ = true;
+            changes_++;
+            changed_.notify_all();
+            throw Error(*failure_);
+        }
         if (now >= deadline)
             return false;
         const std::uint32_t seen = changes_;
@@ -333,13 +357,15 @@ void Stream::drain() {
 
 // What came before a failure is popped before the failure is reported.
 std::int64_t Stream::pop(std::byte *tuples, std::int64_t capacity, double seconds) {
+    if (consume_)
+        raise(CTRL_ERROR_INVALID, "it has a consumer, which gets all its tuples");
     start();
     const Deadline deadline = deadline_in(seconds);
     const std::unique_lock own = lock_by(popping_, deadline);
     if (!own)
         return 0;
     Lock lock(mutex_);
-    popper_ = std::this_thread::get_id();
+    popper_ = this_threads_life();
     await(lock, deadline, false, [&] { return !backlog_.empty() || finished_; });
     if (backlog_.empty() || (stopped_ && !failure_)) {
         const bool ended = finished_ || stopped_;
@@ -374,7 +400,8 @@ std::int64_t Stream::pop(std::byte *tuples, std::int64_t capacity, double second
 
 void Stream::with_state(const State &state, bool write,
                         const std::function<void(std::byte *)> &use) {
-    flush();
+    // What is read must not be the state of a batch that failed.
+    write ? flush() : sync();
     const std::lock_guard in_turn(submitting_);
     use(engine_->reach(state, write));
 }
@@ -389,9 +416,10 @@ CtrlStreamStats Stream::stats() {
 // Under `mutex_`. False if the entry in hand has no more, and then it moves on if it may.
 bool Stream::next_own_batch(Batch &batch) {
     const bool is_data = entry_ == pipeline_.data_entry;
-    const std::uint64_t total = !is_data                           ? pipeline_.entries[entry_].count
-                                : pipeline_.generates() && !ended_ ? to_generate_
-                                                                   : 0;
+    const bool generating = pipeline_.generates() && (!ended_ || to_generate_ != UINT64_MAX);
+    const std::uint64_t total = !is_data     ? pipeline_.entries[entry_].count
+                                : generating ? to_generate_
+                                             : 0;
     if (first_ < total) {
         batch = {
             entry_, first_,

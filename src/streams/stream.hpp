@@ -46,6 +46,8 @@ class Stream {
 
     // Cancels it, and waits for its thread unless that is the caller.
     void halt();
+    // A failure that no call has reported.
+    void report_at_exit();
     [[nodiscard]] bool on_own_thread() const { return std::this_thread::get_id() == own_thread_; }
 
   private:
@@ -101,6 +103,7 @@ class Stream {
     const std::uint64_t to_generate_;
     bool (*const consume_)(void *, const void *, std::int64_t);
     void *const context_;
+    const bool hosted_; // by an interpreter, which a failure must not end
     WorkerPool &workers_;
     std::deque<Inlet> inlets_;
     std::unique_ptr<Engine> engine_;
@@ -123,7 +126,7 @@ class Stream {
     std::uint64_t first_ = 0;
     bool ended_ = false, finished_ = false, discarding_ = false, reported_ = false;
     Deadline stalled_since_ = Deadline::max(); // the backlog has been full, with no pop
-    std::thread::id popper_;                   // the last
+    std::weak_ptr<void> popper_;               // the last thread to pop, while it lives
     std::optional<Error> failure_;
     Statistics statistics_;
 

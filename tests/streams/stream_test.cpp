@@ -272,6 +272,35 @@ TEST_F(Streams, AGeneratorRepeatsForItsSeedAndEndsWithItsConsumer) {
     EXPECT_EQ(calls, 5);
 }
 
+TEST_F(Streams, AGeneratorWithACountMakesThemAllThoughItIsEnded) {
+    pipeline.tuples = 3;
+    ASSERT_TRUE(open({Ctrl_Generator(counter, int, { out = index; }), Ctrl_Sink(results, int)}));
+    Ctrl_EndStream(stream);
+    std::array<int, 4> found{};
+    EXPECT_EQ(Ctrl_Pop(stream, found.data(), 4), 3);
+    EXPECT_THAT(found, ElementsAre(0, 1, 2, 0));
+}
+
+TEST_F(Streams, AFilterMustReturnOnEveryPath) {
+    EXPECT_THAT(refusal({Ctrl_Source(numbers, int),
+                         Ctrl_Filter(large, int,
+                                     {
+                                         if (in > 6)
+                                             return true;
+                                     }),
+                         Ctrl_Sink(results, int)}),
+                HasSubstr("return-type"));
+}
+
+TEST_F(Streams, TheStateOfAFailedBatchIsNotGiven) {
+    CtrlOperator total = Ctrl_Collector(total, int, { ctrl_abort(1); });
+    Ctrl_State(total, PRIVATE, int, sum, 1);
+    ASSERT_TRUE(open({Ctrl_Source(numbers, int), total}));
+    int value = 5;
+    Ctrl_Push(stream, &value, 1);
+    EXPECT_EQ(Ctrl_GetState(stream, total, sum, &value, 1), CTRL_ERROR_TASK);
+}
+
 TEST_F(Streams, AWindowsSumForgetsTheValuesThatHaveLeftIt) {
     CtrlOperator sums = Ctrl_Window(sums, float, float, Ctrl_Sliding(3, 1, float, in),
                                     { ctrl_emit(ctrl_window_sum()); });

@@ -15,14 +15,17 @@ constexpr int most_title_lines = 20;
 constexpr double largest_value = 1e30; // so that a window's sums stay finite
 constexpr std::string_view padding = " \t\"";
 
-// A spreadsheet may write a whole number as 7.0.
+// A spreadsheet may write a whole number as 7.0, and NumPy as 7.0e+00.
 std::optional<uint64_t> to_key(std::string_view text) {
     text.remove_prefix(text.starts_with('+'));
     uint64_t key = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), key);
-    const std::string_view rest(end, text.end());
-    const bool whole = rest.empty() || (rest[0] == '.' && trim(rest.substr(1), "0").empty());
-    return error == std::errc() && whole ? std::optional(key) : std::nullopt;
+    if (error == std::errc() && end == text.end())
+        return key;
+    double real = -1;
+    const bool whole = std::from_chars(text.begin(), text.end(), real).ptr == text.end() &&
+                       real >= 0 && real < 0x1p53 && real == std::floor(real);
+    return whole ? std::optional(static_cast<uint64_t>(real)) : std::nullopt;
 }
 
 } // namespace
