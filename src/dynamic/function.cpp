@@ -2,6 +2,7 @@
 #include "api/boundary.hpp"
 #include "dynamic/array.hpp"
 #include "dynamic/description.hpp"
+#include "errors/returned_errors.hpp"
 #include "runtime/call.hpp"
 
 #include <ctrl/transfer.h>
@@ -24,17 +25,6 @@ namespace {
 
 // Below this a copy costs less than making a tile and showing its memory to the device.
 constexpr std::size_t least_in_place = 256 << 10;
-
-// While it lives, this thread's calls return their errors, which `must` throws.
-class Returning {
-  public:
-    Returning() = default;
-    Returning(const Returning &) = delete;
-    ~Returning() { Ctrl_SetThreadErrorMode(outer_); }
-
-  private:
-    CtrlErrorMode outer_ = Ctrl_SetThreadErrorMode(CTRL_ERRORS_HOSTED);
-};
 
 // Without the kernel's name, which the user's own call will add.
 void must(bool done) {
@@ -136,7 +126,7 @@ struct CtrlCall {
 
     // This waits for what is in flight on the caller's memory.
     ~CtrlCall() {
-        const Returning returning;
+        const ReturnedErrors returning;
         free_wraps();
         for (const Slot &slot : slots_)
             if (slot.own.view.rank > 0)
@@ -298,7 +288,7 @@ CtrlCall *begin_call(CtrlSite site, CtrlFunction *function, const CtrlArray *inp
         }
         if (!taken)
             taken = std::make_unique<CtrlCall>(*function);
-        const Returning returning;
+        const ReturnedErrors returning;
         taken->begin(site, listed(inputs, input_count), listed(outputs, output_count), times);
         call = std::move(taken);
     };
@@ -326,7 +316,7 @@ CtrlFunction *ctrl_function_open(CtrlSite site, const CtrlDescription *given, co
             ctrl_open(site, named ? device : choose_device(description).c_str(), CTRL_POLICY_ASYNC);
         if (!controller)
             return;
-        const Returning returning;
+        const ReturnedErrors returning;
         const CtrlDeviceInfo info = Ctrl_Device(controller);
         try {
             prepare(description, controller, info);
@@ -390,7 +380,7 @@ bool ctrl_invoke_await(CtrlCall *call, double seconds) {
 CtrlStatus ctrl_invoke_end(CtrlCall *call) {
     const auto end = [&](Runtime &) {
         std::unique_ptr<CtrlCall> owned(required(call, "it"));
-        const Returning returning;
+        const ReturnedErrors returning;
         owned->end();
         const std::lock_guard lock(call->function.mutex);
         call->function.idle.push_back(std::move(owned));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "errors/error.hpp"
+#include "errors/returned_errors.hpp"
 #include "streams/pipeline.hpp"
 
 #include <ctrl/tile.h>
@@ -46,17 +47,6 @@ inline constexpr const char *kernel_parameters =
     "(uint64_t ctrl_first, uint64_t ctrl_seed, uint64_t ctrl_extra, uint32_t ctrl_step, "
     "uint32_t ctrl_tuples, uint32_t ctrl_inlet, IN uint8_t input_tile, OUT uint8_t output_tile, "
     "IO uint64_t report_tile, IO uint8_t work_tile, IO uint8_t state_tile)";
-
-// While it lives, the calling thread's calls to libctrl return their errors.
-class ReturnedErrors {
-  public:
-    ReturnedErrors() = default;
-    ReturnedErrors(const ReturnedErrors &) = delete;
-    ~ReturnedErrors() { Ctrl_SetThreadErrorMode(before_); }
-
-  private:
-    CtrlErrorMode before_ = Ctrl_SetThreadErrorMode(CTRL_ERRORS_HOSTED);
-};
 
 // A slot belongs to one thread at a time. Calls to `submit` do not overlap, and one thread collects
 // the slots in their order. Every caller has a ReturnedErrors, and errors are thrown.

@@ -17,14 +17,13 @@ constexpr std::string_view padding = " \t\"";
 
 // A spreadsheet may write a whole number as 7.0, and NumPy as 7.0e+00.
 std::optional<uint64_t> to_key(std::string_view text) {
-    text.remove_prefix(text.starts_with('+'));
+    const std::string_view digits = text.substr(text.starts_with('+'));
     uint64_t key = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), key);
-    if (error == std::errc() && end == text.end())
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), key);
+    if (error == std::errc() && end == digits.end())
         return key;
-    double real = -1;
-    const bool whole = std::from_chars(text.begin(), text.end(), real).ptr == text.end() &&
-                       real >= 0 && real < 0x1p53 && real == std::floor(real);
+    const double real = to_number(text).value_or(-1);
+    const bool whole = real >= 0 && real < 0x1p53 && real == std::floor(real);
     return whole ? std::optional(static_cast<uint64_t>(real)) : std::nullopt;
 }
 
