@@ -71,6 +71,7 @@ set_up() {
     case $1 in
     run) packages+=("${run_packages[@]}") ;;
     test) packages+=("${test_build_packages[@]}" "${test_packages[@]}") ;;
+    soak) packages+=("${test_build_packages[@]}") ;;
     lint) packages+=("${test_build_packages[@]}" "${lint_packages[@]}") ;;
     esac
     install_packages "${packages[@]}"

@@ -17,8 +17,7 @@ CTRL_KERNEL(product, GENERIC, KHitTile_uint32_t a, KHitTile_uint32_t b, KHitTile
 namespace ctrl::test {
 namespace {
 
-constexpr std::int64_t limit = 16 << 10, fits = limit / sizeof(std::uint32_t);
-const int limit_is_set = setenv("CTRL_MEMORY_LIMIT", " 16 KiB", 1);
+const int limit_is_set = setenv("CTRL_MEMORY_LIMIT", tight_limit, 1);
 
 class WithOwnMemory : public Conformance {
   protected:
@@ -146,21 +145,7 @@ TEST_P(Limited, PoisonSurvivesEvictionAndStreaming) {
     EXPECT_EQ(values(to), sequence(size, 2));
 }
 
-TEST(RandomPrograms, Evicting) {
-    run_programs({.steps = 150, .elements = fits / 3, .steps_per_wait = 20, .tight = true}, 20);
-}
-
-TEST(RandomPrograms, Streaming) {
-    run_programs({.steps = 80, .elements = fits, .steps_per_wait = 15, .tight = true}, 15);
-    run_programs({.steps = 80,
-                  .elements = fits,
-                  .steps_per_wait = 15,
-                  .groups = true,
-                  .tight = true,
-                  .priorities = true,
-                  .rank = 2},
-                 15);
-}
+RANDOM_PROGRAM_SUITE(/*tight=*/true);
 
 } // namespace
 } // namespace ctrl::test

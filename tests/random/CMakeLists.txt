@@ -24,7 +24,7 @@ foreach(rule read-after-write write-after-read write-after-write)
                         OUTPUT_NAME ctrl SUFFIX .so.${soversion} EXPORT_COMPILE_COMMANDS OFF)
 
   ctrl_register_test(random-without-${rule}
-                     COMMAND ctrl-test-random --gtest_filter=*.SmallTiles TIMEOUT 120)
+                     COMMAND ctrl-test-random --gtest_filter=*/SmallTiles TIMEOUT 120)
   set_property(TEST random-without-${rule} APPEND PROPERTY ENVIRONMENT
                LD_LIBRARY_PATH=${folder} CTRL_TEST_COUNT=2000)
   set_tests_properties(random-without-${rule} PROPERTIES

@@ -108,7 +108,7 @@ class Program {
                 hit_tileFree(root.views[0].tile);
     }
 
-    void run() {
+    void run(const GoOn &go_on) {
         controllers_.resize(profile_.launches_only ? 1 : 1 + below(4));
         for (Controller &controller : controllers_)
             open(controller);
@@ -116,8 +116,19 @@ class Program {
         roots_.resize(2 + below(4));
         for (Root &root : roots_)
             create(root);
+        do
+            take_steps();
+        while (go_on && go_on(std::exchange(tasks_, 0)));
+    }
 
-        for (step_ = 1; step_ <= profile_.steps; step_++) {
+    [[nodiscard]] std::string last_steps() const {
+        return std::accumulate(log_.begin(), log_.end(), std::string());
+    }
+
+  private:
+    void take_steps() {
+        for (int i = 0; i < profile_.steps; i++) {
+            step_++;
             controller_ = &pick(controllers_);
             if (profile_.priorities && one_in(5))
                 set_priority(static_cast<int>(below(5)) - 1);
@@ -131,15 +142,14 @@ class Program {
             check(Ctrl_GlobalSync(controller.handle));
         for (const Observation &observation : observations_)
             compare(observation.seen, observation.expected, observation.what);
-        for (Root &root : roots_)
+        observations_.clear();
+        actions_.clear();
+        for (Root &root : roots_) {
             read(root.views[0]);
+            root.last_user = nullptr;
+        }
     }
 
-    [[nodiscard]] std::string last_steps() const {
-        return std::accumulate(log_.begin(), log_.end(), std::string());
-    }
-
-  private:
     // Choices. The standard distributions differ between libraries, and a seed must not.
 
     std::int64_t below(std::int64_t limit) { return random_() % limit; }
@@ -267,6 +277,7 @@ class Program {
         Root &root = pick(roots_);
         const View view = draw_view(root);
         const std::int64_t choice = below(profile_.launches_only ? 62 : 100);
+        tasks_ += choice < 82;
         root.last_user = choice < 82 && size(view.window.extents) > 0 ? ctrl() : nullptr;
         if (profile_.failures && one_in(40))
             fail(view);
@@ -545,7 +556,7 @@ class Program {
     std::vector<Controller> controllers_;
     std::vector<Root> roots_;
     Controller *controller_ = nullptr; // of the current step
-    int step_ = 0;
+    std::uint64_t step_ = 0, tasks_ = 0;
     std::deque<TileAction> actions_;
     std::deque<Observation> observations_;
     std::deque<std::string> log_;
@@ -554,10 +565,10 @@ class Program {
 } // namespace
 
 std::string run_random_program(std::uint64_t seed, const Profile &profile,
-                               const std::vector<std::string> &devices) {
+                               const std::vector<std::string> &devices, const GoOn &go_on) {
     Program program(seed, profile, devices);
     try {
-        program.run();
+        program.run(go_on);
         return "";
     } catch (const std::runtime_error &failure) {
         return failure.what() + program.last_steps();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,9 +20,13 @@ struct Profile {
     bool launches_only = false; // on one controller, so that a device can replay runs of them
 };
 
+// Called when a profile's steps have ended and been checked, with the number of tasks that they
+// issued. If it is true, the program takes as many steps again.
+using GoOn = std::function<bool(std::uint64_t tasks)>;
+
 // Returns "" if the two agree, or else the first mismatch or error and the steps that led to it.
 // The seed, the profile and the devices decide the program.
 std::string run_random_program(std::uint64_t seed, const Profile &profile,
-                               const std::vector<std::string> &devices);
+                               const std::vector<std::string> &devices, const GoOn &go_on = {});
 
 } // namespace ctrl::test

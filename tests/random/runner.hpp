@@ -2,27 +2,15 @@
 // number of programs of each profile.
 #pragma once
 
-#include "random/program.hpp"
+#include "random/profiles.hpp"
 #include "support/devices.hpp"
+#include "support/settings.hpp"
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <iostream>
 
 namespace ctrl::test {
-
-// ThreadSanitizer makes a program many times slower, and needs no wrong value to find a race.
-#ifdef __SANITIZE_THREAD__
-inline constexpr std::uint64_t thinning = 5;
-#else
-inline constexpr std::uint64_t thinning = 1;
-#endif
-
-inline std::uint64_t setting(const char *name, std::uint64_t fallback) {
-    const char *text = std::getenv(name);
-    return text ? std::stoull(text) : fallback;
-}
 
 inline void run_programs(const Profile &profile, std::uint64_t usual_count) {
     const std::vector<std::string> &devices = devices_under_test();
@@ -40,4 +28,23 @@ inline void run_programs(const Profile &profile, std::uint64_t usual_count) {
     std::cout << '\n';
 }
 
+inline void PrintTo(const Kind &kind, std::ostream *out) {
+    *out << kind.name;
+}
+
+inline std::vector<Kind> kinds_that_are(bool tight) {
+    std::vector<Kind> chosen(kinds.begin(), kinds.end());
+    std::erase_if(chosen, [=](const Kind &kind) { return kind.profile.tight != tight; });
+    return chosen;
+}
+
 } // namespace ctrl::test
+
+// A test for each kind that needs a memory limit, or for each that does not.
+#define RANDOM_PROGRAM_SUITE(tight)                                                      \
+    class RandomPrograms : public testing::TestWithParam<Kind> {};                       \
+    TEST_P(RandomPrograms, MatchASerialRun) {                                            \
+        run_programs(GetParam().profile, GetParam().in_suite);                           \
+    }                                                                                    \
+    INSTANTIATE_TEST_SUITE_P(, RandomPrograms, testing::ValuesIn(kinds_that_are(tight)), \
+                             testing::PrintToStringParamName())
