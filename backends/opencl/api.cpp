@@ -60,4 +60,11 @@ void check(cl_int code, std::string_view action) {
                          fmt::format("OpenCL cannot {}: {}", action, describe(code)));
 }
 
+void wait_for(const cl::Event &command, std::string_view action) {
+    const cl_int code = command.wait();
+    if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        check(query<CL_EVENT_COMMAND_EXECUTION_STATUS>(command), action);
+    check(code, action);
+}
+
 } // namespace ctrl::opencl

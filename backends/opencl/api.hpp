@@ -15,6 +15,9 @@ std::string describe(cl_int code);
 // Throws "OpenCL cannot ACTION: CODE" unless the code is CL_SUCCESS.
 void check(cl_int code, std::string_view action);
 
+// Throws the command's own code if it fails, which OpenCL's wait does not give.
+void wait_for(const cl::Event &command, std::string_view action);
+
 // An object whose constructor ends in a pointer to a code: make<cl::Kernel>("...", program, name).
 template <class Object, class... Arguments>
 Object make(std::string_view action, Arguments &&...arguments) {

@@ -5,10 +5,12 @@
 namespace ctrl::opencl {
 namespace {
 
-// Null if the device takes no hints.
+// Null if the device takes no hints. A driver may give the address of a function that it lacks.
 clCreateCommandQueueWithPropertiesKHR_fn creator_of_hinted_queues(const cl::Device &device) {
-    if (query<CL_DEVICE_EXTENSIONS>(device).find("cl_khr_priority_hints") == std::string::npos)
-        return nullptr;
+    const std::string extensions = query<CL_DEVICE_EXTENSIONS>(device);
+    for (const char *needed : {"cl_khr_priority_hints", "cl_khr_create_command_queue"})
+        if (extensions.find(needed) == std::string::npos)
+            return nullptr;
     return reinterpret_cast<clCreateCommandQueueWithPropertiesKHR_fn>(
         clGetExtensionFunctionAddressForPlatform(query<CL_DEVICE_PLATFORM>(device),
                                                  "clCreateCommandQueueWithPropertiesKHR"));

@@ -47,7 +47,7 @@ std::unique_ptr<backend::Buffer> Device::allocate(std::size_t bytes) {
     cl::Event touched;
     check(allocations_.enqueueFillBuffer(memory, cl_uchar{}, 0, 1, nullptr, &touched),
           "allocate memory");
-    check(touched.wait(), "allocate memory");
+    wait_for(touched, "allocate memory");
     return std::make_unique<Buffer>(std::move(memory));
 }
 

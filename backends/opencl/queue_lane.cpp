@@ -22,10 +22,19 @@ Triple origin(const Rect::Side &side) {
     return {side.offset % side.pitch, side.offset / side.pitch, 0};
 }
 
-bool has_ended(const cl::Event &event) {
+bool is_complete(const cl::Event &event) {
     const cl_int status = query<CL_EVENT_COMMAND_EXECUTION_STATUS>(event);
     check(std::min(status, CL_SUCCESS), "run a command");
     return status == CL_COMPLETE;
+}
+
+// A query is no synchronization point: only a wait, which then returns at once, makes the writes
+// visible to the host and to other queues.
+bool has_ended(const cl::Event &event) {
+    if (!is_complete(event))
+        return false;
+    wait_for(event, "run a command");
+    return true;
 }
 
 // A wait in Intel's emulator slows its kernels by half when the host has work too.
@@ -70,6 +79,8 @@ void QueueLane::issue(std::string_view action, const Command &command) {
     check(command(&event), action);
     if (timer_)
         timer_->add(event, enqueued);
+    if (open_.last())
+        open_.earlier.push_back(std::move(open_.last));
     open_.last = std::move(event);
 }
 
@@ -177,7 +188,10 @@ std::function<void()> QueueLane::sleeper() {
 }
 
 bool QueueLane::poll() {
-    const Fence &oldest = fences_.front();
+    Fence &oldest = fences_.front();
+    for (; oldest.seen < oldest.earlier.size(); oldest.seen++)
+        if (!is_complete(oldest.earlier[oldest.seen]))
+            return false;
     if ((oldest.last() && !has_ended(oldest.last)) ||
         !std::ranges::all_of(oldest.elsewhere, has_ended))
         return false;

@@ -48,6 +48,9 @@ class QueueLane : public backend::Lane {
     struct Fence {
         cl::Event last; // null if no command came since the fence before
         std::vector<cl::Event> elsewhere;
+        // A driver need not pass the failure of one of these on to the last.
+        std::vector<cl::Event> earlier;
+        std::size_t seen = 0; // how many of them are known to be complete
     };
 
     template <class Command>

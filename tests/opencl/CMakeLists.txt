@@ -10,7 +10,8 @@ if(NOT TARGET ctrl-opencl)
 endif()
 
 ctrl_add_test(opencl SOURCES device_test.cpp kernels.c LIBRARIES ctrl_test_support)
-ctrl_add_test(opencl-compiler SOURCES compiler_test.cpp LIBRARIES ctrl-opencl-kernels ctrl_test_corpus)
+ctrl_add_test(opencl-compiler SOURCES compiler_test.cpp queue_lane_test.cpp
+              LIBRARIES ctrl-opencl-kernels ctrl_test_corpus ${CMAKE_DL_LIBS})
 foreach(user opencl conformance random)
   add_dependencies(ctrl-test-${user} ctrl-opencl)
 endforeach()
