@@ -5,8 +5,11 @@
 namespace ctrl::cuda {
 namespace {
 
+// A driver may be newer than the toolkit, whose header then lacks these.
+constexpr int error_contained = 226, error_tensor_memory_leak = 721;
+
 CtrlStatus status_of(CUresult result) {
-    switch (result) {
+    switch (static_cast<int>(result)) {
     case CUDA_ERROR_OUT_OF_MEMORY:
         return CTRL_ERROR_NO_MEMORY;
     // After any of these the context refuses all further work.
@@ -25,6 +28,8 @@ CtrlStatus status_of(CUresult result) {
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_MPS_CLIENT_TERMINATED:
     case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case error_contained:
+    case error_tensor_memory_leak:
         return CTRL_ERROR_DEVICE_LOST;
     default:
         return CTRL_ERROR_DEVICE;

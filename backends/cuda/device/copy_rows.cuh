@@ -31,8 +31,13 @@ extern "C" __global__ void ctrl_copy_rows(char *to, size_t to_pitch, const char 
                  size_t(blockIdx.x) * blockDim.x + threadIdx.x, size_t(gridDim.x) * blockDim.x);
 }
 
-// A block for each copy.
-extern "C" __global__ void ctrl_small_copies(const __grid_constant__ CtrlSmallCopies copies) {
+// A block for each copy. Before compute capability 7.0 the annotation is a compile error.
+#if __CUDA_ARCH__ >= 700
+#define CTRL_IN_PLACE __grid_constant__
+#else
+#define CTRL_IN_PLACE
+#endif
+extern "C" __global__ void ctrl_small_copies(const CTRL_IN_PLACE CtrlSmallCopies copies) {
     const CtrlSmallCopies::Copy copy = copies.copy[blockIdx.x];
     copy_run(reinterpret_cast<char *>(copy.to), reinterpret_cast<const char *>(copy.from),
              copy.bytes, copy.unit, threadIdx.x, blockDim.x);
