@@ -122,7 +122,24 @@ CTRL_INLINE int64_t ctrl_scale(int64_t index, int64_t stride) {
     (void)(ctrl_closed((t).view.guard, (t).view.key, read_only) && \
            ctrl_take((t).data, (t).view, read_only, __FILE__, __LINE__))
 
-#define CTRL_OFFSET(t, ...) \
+#define CTRL_OFFSET(t, ...)            \
+    CTRL_WHEN_CHECKING(t, __VA_ARGS__) \
     ctrl_offset((t).view.last, BOOST_PP_OVERLOAD(CTRL_OFFSET_, __VA_ARGS__)(t, __VA_ARGS__))
+
+/* Whether CTRL_CHECK is set, and the offset of an element that the checker has allowed. */
+CTRL_API bool ctrl_checking(void);
+CTRL_API int64_t ctrl_check_hit(const char *file, int line, const void *data, CtrlView view,
+                                int count, int64_t i, int64_t j, int64_t k, int64_t l);
+
+#ifdef CTRL_CHECKED
+#define CTRL_WHEN_CHECKING(t, ...)                                               \
+    ctrl_checking() ? ctrl_check_hit(__FILE__, __LINE__, (t).data, (t).view,     \
+                                     BOOST_PP_VARIADIC_SIZE(__VA_ARGS__),        \
+                                     CTRL_FOUR_INDICES(__VA_ARGS__, 0, 0, 0, ~)) \
+                    :
+#define CTRL_FOUR_INDICES(i, j, k, l, ...) i, j, k, l
+#else
+#define CTRL_WHEN_CHECKING(t, ...)
+#endif
 
 #endif
