@@ -1,5 +1,7 @@
 #include "mpi/communicator.hpp"
 
+#include "mpi/own_communicator.hpp"
+
 #include <bit>
 #include <cstring>
 #include <limits>
@@ -11,11 +13,10 @@ namespace {
 // seldom take each other's messages before that is noticed.
 constexpr std::uint64_t counted_tags = std::uint64_t{1} << 22;
 
+// MPI_Comm_dup would copy the user's attributes and, before MPI 4, hints that let messages
+// overtake.
 MPI_Comm duplicate(MPI_Comm users) {
-    MPI_Comm own = MPI_COMM_NULL;
-    MPI_Comm_dup(users, &own);
-    MPI_Comm_set_errhandler(own, MPI_ERRORS_ARE_FATAL);
-    return own;
+    return own_communicator([&](MPI_Comm *own) { return MPI_Comm_split(users, 0, 0, own); });
 }
 
 std::int64_t elements_of(const CtrlTile &tile) {

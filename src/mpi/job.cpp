@@ -154,11 +154,12 @@ Job::Member &Job::member_for(MPI_Comm communicator) {
     const NodePlace place = share_node(communicator, !extension::runtime_started());
     if (!postman_)
         postman_.emplace(thread_level_ == MPI_THREAD_MULTIPLE);
-    member = &members_.emplace_back(
-        Member{std::make_unique<World>(communicator, *postman_, tile_numbers_), place});
+    auto world = std::make_unique<World>(communicator, *postman_, tile_numbers_);
+    // It is collective, and this may be another rank's first communicator.
+    JointTrace trace(world->communicator.handle());
+    member = &members_.emplace_back(Member{std::move(world), place, std::move(trace)});
     MPI_Comm_set_attr(communicator, member_key_, member);
     if (!own_) {
-        trace_.emplace(member->world->communicator.handle());
         extension::install(*this);
         own_ = Ctrl_Open("cpu", CTRL_POLICY_ASYNC);
     }
@@ -217,8 +218,8 @@ void Job::finish() {
         member.world->communicator.meet({CTRL_HERE, own_, member.world->communicator, false});
     if (postman_)
         postman_->close();
-    if (trace_)
-        trace_->join();
+    for (const Member &member : members_)
+        member.trace.join();
     for (const Member &member : members_)
         member.world->communicator.close();
     finished_ = true;

@@ -74,6 +74,7 @@ class Job final : public extension::Hooks {
     struct Member {
         std::unique_ptr<World> world;
         NodePlace place;
+        JointTrace trace;
     };
 
     Member &member_for(MPI_Comm communicator);
@@ -89,7 +90,6 @@ class Job final : public extension::Hooks {
     std::mutex mutex_; // guards all below
     std::list<Member> members_;
     std::list<DistributedController> controllers_;
-    std::optional<JointTrace> trace_;
     PCtrl own_ = nullptr; // for the last meeting
 };
 

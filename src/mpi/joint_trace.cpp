@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <climits>
 #include <cstring>
 #include <fstream>
@@ -30,8 +31,10 @@ std::string shifted(std::string event, const Shift &shift) {
         if (at == std::string::npos)
             return;
         for (at += key.size(); std::isdigit(static_cast<unsigned char>(event[at])); at++) {
-            const std::size_t length = event.find_first_not_of("0123456789.", at) - at;
-            const std::string number = change(std::stod(event.substr(at, length)));
+            double value = 0;
+            const char *const first = &event[at];
+            const auto length = std::from_chars(first, &event[event.size()], value).ptr - first;
+            const std::string number = change(value);
             event.replace(at, length, number);
             at += number.size();
             if (event[at] != ',')
@@ -52,6 +55,19 @@ std::string shifted(std::string event, const Shift &shift) {
     return event;
 }
 
+// A name for this rank's trace that no other rank gives; empty if it needs none. A pipe or a device
+// cannot have files beside it, and %p asks for one for each process.
+std::string distinct_name() {
+    const char *setting = std::getenv("CTRL_TRACE");
+    struct stat status {};
+    if (!setting || !*setting || std::strstr(setting, "%p") ||
+        (stat(setting, &status) == 0 && !S_ISREG(status.st_mode)))
+        return {};
+    int job_rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &job_rank);
+    return job_rank == 0 ? setting : fmt::format("{}.from{}", setting, job_rank);
+}
+
 [[noreturn]] void refuse(const char *verb, const std::string &path) {
     raise(CTRL_ERROR_INVALID, "cannot {} the trace '{}': {}", verb, path, std::strerror(errno));
 }
@@ -59,21 +75,17 @@ std::string shifted(std::string event, const Shift &shift) {
 } // namespace
 
 JointTrace::JointTrace(MPI_Comm communicator) : communicator_(communicator) {
-    int rank = 0, job_rank = 0;
+    int rank = 0;
     MPI_Comm_rank(communicator, &rank);
-    MPI_Comm_rank(MPI_COMM_WORLD, &job_rank);
+    const bool started = extension::runtime_started();
+    const std::string name = distinct_name();
     std::array<char, PATH_MAX> path{};
-    if (const char *setting = std::getenv("CTRL_TRACE"); setting && rank == 0) {
-        // A pipe or a device cannot have files beside it, and %p asks for one for each process.
-        struct stat status {};
-        const bool special = stat(setting, &status) == 0 && !S_ISREG(status.st_mode);
-        if (*setting && !special && !std::strstr(setting, "%p"))
-            (setting + (job_rank ? fmt::format(".from{}", job_rank) : ""))
-                .copy(path.data(), path.size() - 1);
-    }
+    name.copy(path.data(), path.size() - 1);
     MPI_Bcast(path.data(), path.size(), MPI_CHAR, 0, communicator);
-    int too_late = extension::runtime_started();
+    int too_late = started;
     MPI_Allreduce(MPI_IN_PLACE, &too_late, 1, MPI_INT, MPI_LOR, communicator);
+    if (too_late && !started && !name.empty())
+        setenv("CTRL_TRACE", name.c_str(), 1);
     if (!path[0] || too_late)
         return;
     path_ = path.data();

@@ -10,7 +10,7 @@ namespace ctrl::mpi {
 // Every rank of the communicator calls both methods.
 class JointTrace {
   public:
-    // Before the runtime starts. Rank 0's CTRL_TRACE counts.
+    // Rank 0's CTRL_TRACE counts. Nothing is joined if any rank's runtime has started.
     explicit JointTrace(MPI_Comm communicator);
 
     // Throws if a file cannot be read or written, and then the ranks' own files stay.

@@ -1,5 +1,7 @@
 #include "mpi/node.hpp"
 
+#include "mpi/own_communicator.hpp"
+
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
 #include <unistd.h>
@@ -70,8 +72,9 @@ void bind_to_share(const cpu_set_t &mask, int index, int count) {
 
 // Ranks that may use the same cores divide them.
 NodePlace share_node(MPI_Comm communicator, bool narrow) {
-    MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm node = own_communicator([&](MPI_Comm *own) {
+        return MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, own);
+    });
     NodePlace place{};
     int ranks = 0, all_ranks = 0;
     MPI_Comm_rank(node, &place.index);

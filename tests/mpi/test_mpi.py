@@ -97,6 +97,31 @@ class Cores(MpiTest):
         self.assertEqual(len(bound), 1)
 
 
+class Communicators(MpiTest):
+    def traces(self, first, **settings):
+        """Returns the output, and the slices of each trace that is left."""
+        with tempfile.TemporaryDirectory() as folder:
+            program = BUILD / "bin/ctrl-test-mpi-communicators"
+            output = self.output_of(2, program, first, CTRL_TRACE=f"{folder}/run", **settings)
+            events = {file.name: json.loads(file.read_text()) for file in Path(folder).iterdir()}
+        return output, {name: [e for e in events[name] if e["ph"] == "X"] for name in events}
+
+    def test_some_ranks_may_open_another_first(self):
+        _, traces = self.traces("some")
+        self.assertEqual(sorted(traces), ["run", "run.from1"])
+        for slices in traces.values():
+            self.assertIn("exchange", {event["name"] for event in slices})
+
+    def test_a_decimal_comma_costs_the_trace_no_digit(self):
+        locales = BUILD / "tests/readers/locales"
+        if not (locales / "tr_TR/LC_NUMERIC").exists():
+            self.skipTest("localedef could not make tr_TR")
+        output, traces = self.traces("all", LOCPATH=str(locales), LC_ALL="tr_TR")
+        self.assertEqual(output, "0,5\n")
+        # With whole microseconds, each rank's times would all have one fraction.
+        self.assertGreater(len({round(event["ts"] % 1, 2) for event in traces["run"]}), 4)
+
+
 class Faults(MpiTest):
     def test_a_fault_of_one_rank_ends_the_job(self):
         expected = {
