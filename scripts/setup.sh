@@ -11,7 +11,7 @@ run_packages=(jq)
 test_build_packages=(clang libbenchmark-dev libgmock-dev libgtest-dev libstarpu-dev python3)
 test_build_packages+=(make octave octave-dev r-base-core r-cran-rcpp)
 test_build_packages+=(libopenmpi-dev openmpi-bin)
-test_packages=(ffmpeg)
+test_packages=(ffmpeg locales)
 lint_packages=(ca-certificates clang-format clang-tidy-22 libomp-22-dev python3-venv shellcheck)
 
 install_packages() {

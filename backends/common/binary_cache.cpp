@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Far above any kernel's size: a larger file is not one of ours, and is not read into memory.
-constexpr std::uintmax_t max_entry_size = 1U << 30U;
+constexpr std::uintmax_t max_entry_size = 1U << 28U;
 constexpr std::size_t digest_size = 32;
 
 // Each part's hash seeds the next, so text that moves from one part to another changes the result.
@@ -34,18 +34,19 @@ std::string checksum(const fs::path &path, std::string_view binary) {
     return digest({path.filename().native(), binary});
 }
 
-std::optional<std::string> read_entry(const fs::path &path) {
+std::optional<std::string> read_entry(const fs::path &path) try {
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
     if (error || size < digest_size || size > max_entry_size)
         return {};
-    std::string entry(size, '\0');
-    if (!std::ifstream(path, std::ios::binary).read(entry.data(), std::ssize(entry)))
-        return {};
-    std::string binary = entry.substr(digest_size);
-    if (!entry.starts_with(checksum(path, binary)))
+    std::string expected(digest_size, '\0'), binary(size - digest_size, '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(expected.data(), digest_size).read(binary.data(), std::ssize(binary)) ||
+        expected != checksum(path, binary))
         return {};
     return binary;
+} catch (const std::bad_alloc &) {
+    return {};
 }
 
 // There is no fsync: the checksum catches what a power cut leaves.

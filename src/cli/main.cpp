@@ -102,6 +102,10 @@ int main(int argc, char **argv) {
         if (std::fflush(stdout) != 0 || std::ferror(stdout))
             throw std::system_error(errno, std::generic_category(), "cannot write the output");
         return status;
+    } catch (const std::bad_alloc &) {
+        std::fputs("ctrl: out of memory: the files, or the sizes that they give, are too large\n",
+                   stderr);
+        return EXIT_FAILURE;
     } catch (const std::exception &error) {
         std::fprintf(stderr, "ctrl: %s\n", error.what());
         return EXIT_FAILURE;

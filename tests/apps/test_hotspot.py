@@ -78,7 +78,7 @@ class Results(SmallGrid):
                     self.assertTrue(315 < report["min"] <= report["max"] < 345, report)
 
     def test_output_has_six_digits(self) -> None:
-        self.write("temp", "323.861076\n1e-5\n1234567\n-2\n" * 3)
+        self.write("temp", "323.861076\n1e-5\n1234567\n\u22122\n" * 3)
         output = self.succeed(*SMALL, "--steps", 0, "--output", "-")
         self.assertTrue(
             output.startswith(b"0\t323.861\n1\t1e-05\n2\t1.23457e+06\n3\t-2\n4\t"), output

@@ -140,6 +140,7 @@ class BadInput(BenchTest):
             "in the header, the height 'H-8'": b"YUV4MPEG2 W8 H-8\nFRAME\n",
             "in the header, the height 'H9+'.* 32768": b"YUV4MPEG2 W8 H" + b"9" * 30 + b"\nFRAME\n",
             "in the header, the colour space '420p10'.*8-bit": b"YUV4MPEG2 W8 H8 C420p10\nFRAME\n",
+            "has 36 bytes, and one frame of 9999x9999": b"YUV4MPEG2 W9999 H9999 C444\nFRAME\nabc",
             "frame 6 ends after 95 of its 96 bytes": good[:-1],
             "frame 7 does not begin with FRAME": good + b"junk",
             "frame 2 does not begin with FRAME": good.replace(b"W8", b"W6"),

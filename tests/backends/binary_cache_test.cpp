@@ -45,9 +45,9 @@ TEST_F(Cache, BuildsOnceForEachKey) {
     EXPECT_EQ(builds_, 3);
 }
 
-TEST_F(Cache, RebuildsATruncatedEntry) {
+TEST_F(Cache, RebuildsAnEntryOfAnotherSize) {
     expect_binary();
-    for (const int size : {0, 10, 32, 5000}) {
+    for (const long size : {0L, 10L, 32L, 5000L, 200000L, 1L << 36}) {
         fs::resize_file(files().at(0), size);
         builds_ = 0;
         expect_binary();

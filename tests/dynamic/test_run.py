@@ -76,6 +76,8 @@ class Run(InstalledTest):
             (",2,3\n4,5,6", "1", "line 2, column 1: the lines before it have no number"),
             ("1,2,3\n4,5", "1", "line 2 has 2 numbers"),
             ("1,2\n4,5", "1", "it has 4 numbers in 2 rows, and must have 6"),
+            ("n/a\n2\n3\n4\n5\n6", "1", "must have 6; line 1, 'n/a', was taken for a title"),
+            (npy("<f4", (1, 1, 1, 2, 3), bytes(24)), "1", "it has 5 dimensions"),
             ("1,234;2;3\n4;5;6", "1", "give --decimal comma"),
             ("1,2,3\n4,5,1e60", "1", "line 2: float cannot hold 1e60"),
             (CLEAN, "2.5", "the input 'w': line 1: int64_t cannot hold 2.5"),

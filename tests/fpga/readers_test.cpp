@@ -1,14 +1,13 @@
-// The names and the readers of binaries, and a seeded mutation fuzz of them. CTRL_TEST_SEED is its
-// seed, and CTRL_TEST_COUNT the number of mutants of each sample.
+// The names and the readers of binaries, and a seeded mutation fuzz of them.
 #include "fpga/format/binary.hpp"
 #include "fpga/format/error.hpp"
 #include "fpga/format/signature.hpp"
+#include "support/mutator.hpp"
 #include "support/paths.hpp"
 
 #include <gmock/gmock.h>
 
 #include <fstream>
-#include <random>
 
 namespace ctrl::fpga {
 namespace {
@@ -142,88 +141,34 @@ TEST(Seals, KeepTheirRecordAndRefuseALaterVersion) {
 
 class Fuzz : public testing::Test {
   protected:
-    static std::uint64_t setting(const char *name, std::uint64_t fallback) {
-        const char *text = std::getenv(name);
-        return text ? std::stoull(text) : fallback;
-    }
-
-    std::size_t below(std::size_t bound) { return random_() % bound; }
-
-    std::string mutate(std::string bytes) {
-        constexpr std::array<std::uint64_t, 9> edges{
-            0, 1, 0x7f, 0xffff, 0x10001, 0x7fffffff, 0xffffffff, ~0ULL, ~0ULL - 39};
-        constexpr std::array words{"4294967295 ", "-1",   "0",    " ",    "<",
-                                   "\"",          "[[[[", "null", "1e99", ":"};
-        for (std::size_t left = 1 + below(4); left > 0 && bytes.size() > 8; left--) {
-            const std::size_t at = below(bytes.size() - 8);
-            switch (below(6)) {
-            case 0:
-                bytes[at] = static_cast<char>(bytes[at] ^ 1 << below(8));
-                break;
-            case 1:
-                std::memcpy(&bytes[at & ~3UL], &edges[below(edges.size())], 2UL << below(3));
-                break;
-            case 2:
-                bytes.erase(at, 1 + below(16));
-                break;
-            case 3:
-                bytes.insert(at, words[below(words.size())]);
-                break;
-            default:
-                const std::string piece = below(2) ? words[below(words.size())]
-                                                   : bytes.substr(below(bytes.size()), below(40));
-                bytes.replace(at, piece.size(), piece);
-            }
-        }
-        return bytes;
-    }
-
-    // Anything but a result or an Error fails the test, or stops a sanitizer.
-    template <class Make>
-    std::uint64_t count_accepted(Make &&make) {
-        std::uint64_t accepted = 0;
-        for (std::uint64_t i = 0; i < count; i++)
-            accepted += refusal([&] { make(); }).empty();
-        return accepted;
-    }
-
-    const std::uint64_t count = setting("CTRL_TEST_COUNT", 5000);
-
-  private:
-    std::mt19937_64 random_{setting("CTRL_TEST_SEED", 1)};
+    test::Mutator mutator{5000};
 };
 
 TEST_F(Fuzz, VendorFilesAreReadOrRefused) {
     const CtrlParameter parameter{"data", CTRL_ROLE_IO, 0, {"float", CTRL_CLASS_REAL, 4, 4}};
     const CtrlPrototype prototype{"drain", &parameter, 1, 0, nullptr, 0, nullptr, nullptr};
-    for (const char *name : samples) {
-        const std::string bytes = sample(name);
-        const std::uint64_t accepted = count_accepted([&] {
-            const Image image = Binary::hold(mutate(bytes)).image;
+    for (const char *name : samples)
+        mutator.fuzz<Error>(sample(name), [&](const std::string &bytes) {
+            const Image image = Binary::hold(bytes).image;
             for (const ImageKernel &kernel : image.kernels) {
                 refusal([&] { native_record(kernel, {}, prototype); });
                 for (const ComputeUnit &unit : kernel.units)
                     EXPECT_THAT(unit.banks, testing::Each(testing::Lt(std::ssize(image.banks))));
             }
         });
-        // Otherwise the mutants would not get past the header, or would change nothing.
-        EXPECT_GT(accepted, count / 50) << name;
-        EXPECT_LT(accepted, count - count / 10) << name;
-    }
 }
 
 TEST_F(Fuzz, RecordsWithARightChecksumAreReadOrRefused) {
     Manifest manifest = manifest_of_drain();
     manifest.kernels[0].autorun = false;
-    const std::string bytes = sample("emulator.aocx"), json = to_json(manifest);
-    EXPECT_LT(count_accepted([&] { Binary::hold(sealed(bytes, mutate(json))).verify(); }),
-              count / 2);
+    const std::string bytes = sample("emulator.aocx");
+    const auto read = [&](const std::string &json) { Binary::hold(sealed(bytes, json)).verify(); };
+    EXPECT_LT(mutator.count_accepted<Error>(to_json(manifest), read), mutator.count / 2);
 }
 
 TEST_F(Fuzz, NoChangeToASealedFileGoesUnnoticed) {
     const std::string bytes = sealed(sample("board.aocx"), to_json(manifest_of_drain()));
-    count_accepted([&] {
-        const std::string mutant = mutate(bytes);
+    mutator.count_accepted<Error>(bytes, [&](const std::string &mutant) {
         const Binary binary = Binary::hold(mutant);
         binary.verify();
         EXPECT_TRUE(mutant == bytes || !binary.manifest);
@@ -231,13 +176,12 @@ TEST_F(Fuzz, NoChangeToASealedFileGoesUnnoticed) {
 }
 
 TEST_F(Fuzz, NamesAreReadOrIgnored) {
-    EXPECT_EQ(count_accepted([&] {
-                  if (const auto name =
-                          parse_name(mutate("stencil_SIMD-4-16x16x1_CU-2_emu_Ctrl.aocx"))) {
-                      EXPECT_FALSE(name->stem.empty());
-                  }
-              }),
-              count);
+    const auto read = [](const std::string &text) {
+        const std::optional<BinaryName> name = parse_name(text);
+        EXPECT_TRUE(!name || !name->stem.empty());
+    };
+    EXPECT_EQ(mutator.count_accepted<Error>("stencil_SIMD-4-16x16x1_CU-2_emu_Ctrl.aocx", read),
+              mutator.count);
 }
 
 } // namespace

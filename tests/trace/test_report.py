@@ -164,6 +164,7 @@ class Report(TraceTest):
         text = json.dumps({"other": [{}], "traceEvents": PIPELINE}, indent=2, sort_keys=True)
         self.file.write_text(text, encoding="utf-8-sig", newline="\r\n")
         self.assertEqual(self.report(), expected)
+        self.assertEqual(self.report(json.loads(json.dumps(PIPELINE), parse_int=float)), expected)
 
     def test_the_trace_of_a_killed_program(self):
         self.file.write_text(json.dumps(PIPELINE[:-1])[:-1])

@@ -188,7 +188,7 @@ bool compile(const Job &job, const BuildOptions &options) {
 
 // The compiler's own file stays where it is, so a failure here costs no hours.
 void seal(const Job &job, const fs::path &compiled) {
-    const std::string bytes = read_file(compiled);
+    const std::string bytes = read_file(compiled, UINTMAX_MAX);
     const std::string tail = seal_for(bytes, to_json(job.unit.design.manifest));
     within(compiled.string(), [&] { Binary::hold(bytes + tail).verify(); });
     fs::create_directories(job.file.parent_path());

@@ -10,11 +10,13 @@ namespace ctrl::fpga {
 
 namespace fs = std::filesystem;
 
-std::string read_file(const fs::path &file) {
+std::string read_file(const fs::path &file, std::uintmax_t most) {
     std::error_code error;
     const std::uintmax_t size = fs::file_size(file, error);
     if (error)
         refuse("cannot read {}: {}", file.string(), error.message());
+    if (size > most)
+        refuse("{} has {} bytes, and the limit is {}", file.string(), size, most);
     std::string bytes(size, '\0');
     if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
         refuse("cannot read {}: {}", file.string(), std::strerror(errno));

@@ -7,7 +7,8 @@
 
 namespace ctrl::fpga {
 
-std::string read_file(const std::filesystem::path &file);
+// By default the limit is one for source text.
+std::string read_file(const std::filesystem::path &file, std::uintmax_t most = 256 << 20);
 
 // The file appears whole, or not at all.
 void write_file(const std::filesystem::path &file, std::initializer_list<std::string_view> parts);

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <sstream>
@@ -17,7 +18,10 @@ template <class Real>
 std::string real_value(std::string_view number) {
     Real value = 0;
     std::from_chars(number.begin(), number.end(), value);
-    return fmt::format("{:a}/{}", value, sizeof value);
+    // fmt writes hexadecimal fractions with the locale's decimal mark.
+    std::array<char, 32> digits{};
+    std::to_chars(digits.begin(), digits.end(), double{value}, std::chars_format::hex);
+    return fmt::format("0x{}/{}", digits.data(), sizeof value);
 }
 
 // Host compilers spell limits such as INT_MAX and FLT_MAX differently.

@@ -86,11 +86,14 @@ std::optional<BinaryName> parse_name(std::string_view file_name) {
 }
 
 Flavour parse_flavour(std::string_view text) {
-    if (boost::iequals(text, "hardware") || boost::iequals(text, "hw"))
+    const auto is = [&](const char *word) {
+        return boost::iequals(text, word, std::locale::classic());
+    };
+    if (is("hardware") || is("hw"))
         return Flavour::hardware;
-    if (boost::iequals(text, "profiling"))
+    if (is("profiling"))
         return Flavour::profiling;
-    if (boost::iequals(text, "emulation") || boost::iequals(text, "emu"))
+    if (is("emulation") || is("emu"))
         return Flavour::emulation;
     refuse("'{}' is not a flavour: give hardware, profiling or emulation", text);
 }

@@ -215,7 +215,8 @@ substitutions_for(const backend::Host &host, const Variant &variant, const CtrlP
 }
 
 bool has_part(std::string_view pin, std::string_view part) {
-    return boost::istarts_with(part, pin) && (part.size() == pin.size() || part[pin.size()] == '-');
+    return boost::istarts_with(part, pin, std::locale::classic()) &&
+           (part.size() == pin.size() || part[pin.size()] == '-');
 }
 
 } // namespace

@@ -47,6 +47,8 @@ std::string_view trim(std::string_view text, std::string_view unwanted) {
 }
 
 std::optional<double> to_number(std::string_view text) {
+    if (constexpr std::string_view minus = "\u2212"; text.starts_with(minus))
+        return to_number("-" + std::string(text.substr(minus.size())));
     if (text.starts_with('+') && !text.starts_with("+-"))
         text.remove_prefix(1);
     double value = NAN;

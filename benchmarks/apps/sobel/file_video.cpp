@@ -39,6 +39,12 @@ VideoReader::VideoReader(const std::string &path, std::optional<PlaneSize> size)
     else
         file_.fail("is not Y4M: it does not begin with YUV4MPEG2. For raw 4:2:0 give --width and "
                    "--height; convert anything else with ffmpeg's -f yuv4mpegpipe");
+    // A wrong size must not cost the memory that it asks for.
+    if (const int64_t bytes = frame_bytes(format_.layout); file_.size() > 0 && file_.size() < bytes)
+        file_.fail(fmt::format("has {} bytes, and one frame of {}x{} has {}: {}", file_.size(),
+                               format_.layout.front().cols, format_.layout.front().rows, bytes,
+                               format_.header.empty() ? "check --width and --height"
+                                                      : "it is cut short, or its header is wrong"));
 }
 
 void VideoReader::read_y4m_header(std::optional<PlaneSize> size) {

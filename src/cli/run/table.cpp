@@ -9,6 +9,7 @@ namespace ctrl::cli {
 namespace {
 
 constexpr std::string_view kinds = "?biuf"; // NumPy's letter for each CtrlTypeClass
+constexpr std::size_t piece_size = 1 << 20; // memory grows with what a file holds, not what it says
 constexpr auto nowhere = std::string_view::npos;
 
 std::string_view trimmed(std::string_view text, std::string_view waste) {
@@ -49,7 +50,7 @@ std::string_view npy_field(std::string_view header, std::string_view key) {
 std::string read_bytes(std::istream &file, std::size_t most) {
     std::string text;
     while (file && text.size() < most) {
-        const std::size_t size = text.size(), more = std::min<std::size_t>(most - size, 1 << 20);
+        const std::size_t size = text.size(), more = std::min(most - size, piece_size);
         text.resize(size + more);
         text.resize(size + file.read(&text[size], static_cast<std::streamsize>(more)).gcount());
     }
@@ -111,9 +112,13 @@ class CsvReader {
         std::int64_t rows = 0, columns = 0, margin = 0;
         each_line([&](std::string_view line) {
             std::vector<std::string_view> cells = cells_of(line);
-            if (cells.empty() ||
-                (rows == 0 && !is_number(cells[0]) && !std::ranges::any_of(cells, is_number)))
-                return;    // an empty row, a title or a header
+            if (cells.empty())
+                return;
+            if (rows == 0 && std::ranges::none_of(cells, is_number)) {
+                title_note_ =
+                    fmt::format("; line {}, '{:.40}', was taken for a title", line_, line);
+                return;
+            }
             if (rows == 0) // a table need not begin in the sheet's first column
                 margin = std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
             for (std::int64_t i = 0; i < std::ssize(cells); i++)
@@ -168,6 +173,8 @@ class CsvReader {
                    ? "; if its commas are decimal ones, give --decimal comma"
                    : "";
     }
+    // A damaged first row may pass for a title, but the count then comes out short.
+    [[nodiscard]] const std::string &title_note() const { return title_note_; }
     [[nodiscard]] long line() const { return line_; }
 
   private:
@@ -199,6 +206,7 @@ class CsvReader {
     std::string_view text_;
     char decimal_, separator_ = ' ';
     long line_ = 0;
+    std::string title_note_;
 };
 
 // An integer is read as one, since a double would round a large one.
@@ -251,6 +259,8 @@ Table read_npy(std::istream &file, const CtrlPort &port) {
             refuse("its shape has the extent '{:.40}'", extent);
         length *= extent.empty() ? 1 : static_cast<double>(shape.back());
     }
+    if (shape.size() > CTRL_MAX_RANK)
+        refuse("it has {} dimensions, and the limit is {}", shape.size(), CTRL_MAX_RANK);
     if (length != static_cast<double>(port.length))
         refuse("it has {} elements, and must have {}", length, port.length);
 
@@ -268,9 +278,13 @@ Table read_npy(std::istream &file, const CtrlPort &port) {
 
 Table read_csv(std::istream &file, const CtrlPort &port, char decimal) {
     const std::size_t limit = (1 << 20) + 128 * port.length;
-    const std::string text = read_bytes(file, limit);
-    if (text.find('\0') != nowhere)
-        refuse("it is neither an .npy file nor text in UTF-8: save it as one of those");
+    std::string text;
+    while (file && text.size() < limit) {
+        const std::string more = read_bytes(file, std::min(limit - text.size(), piece_size));
+        if (more.find('\0') != nowhere)
+            refuse("it is neither an .npy file nor text in UTF-8: save it as one of those");
+        text += more;
+    }
     if (text.size() == limit)
         refuse("it is far too long to hold just {} numbers", port.length);
     CsvReader reader(std::string_view(text).substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0),
@@ -280,7 +294,7 @@ Table read_csv(std::istream &file, const CtrlPort &port, char decimal) {
         count != port.length)
         refuse("it has {} numbers{}, and must have {}{}", count,
                shape.size() > 1 ? fmt::format(" in {} rows", shape[0]) : "", port.length,
-               count > port.length ? reader.hint() : "");
+               count > port.length ? reader.hint() : reader.title_note());
 
     // Text has at most two dimensions.
     Table table(port.type, port.rank > 2 ? std::vector{port.length} : shape);

@@ -44,7 +44,7 @@ std::string heading_of(const Column &column) {
     return heading;
 }
 
-void print_table(const Table &table) {
+void print_table(const Section &table) {
     const std::size_t shown = std::min(table.rows.size(), rows_shown);
     std::vector<std::string> lines(shown + 1);
     for (std::size_t c = 0; c < table.columns.size(); c++) {
@@ -66,7 +66,7 @@ void print_table(const Table &table) {
         fmt::print("  and {} more, which --json lists\n", table.rows.size() - shown);
 }
 
-Json json_of(const Table &table) {
+Json json_of(const Section &table) {
     Json rows = Json::array();
     for (const std::vector<Cell> &cells : table.rows) {
         Json &row = rows.emplace_back();
@@ -95,7 +95,7 @@ void print_text(const Report &report) {
     for (const std::string &note : report.notes)
         fmt::print("{}\n\n", note);
     print_table(report.summary);
-    for (const Table &table : report.tables) {
+    for (const Section &table : report.tables) {
         if (table.rows.empty())
             continue;
         fmt::print("\n");
@@ -107,7 +107,7 @@ void print_json(const Report &report) {
     Json all;
     all["notes"] = report.notes;
     all[report.summary.key] = json_of(report.summary).at(0);
-    for (const Table &table : report.tables)
+    for (const Section &table : report.tables)
         all[table.key] = json_of(table);
     fmt::print("{}\n", all.dump(2));
 }

@@ -49,11 +49,7 @@ class EventParser final : public nlohmann::json::json_sax_t {
     bool binary(binary_t & /*value*/) override { return true; }
     bool number_integer(number_integer_t value) override { return number(value); }
     bool number_float(double value, const std::string & /*text*/) override { return number(value); }
-    bool number_unsigned(number_unsigned_t value) override {
-        if (level() == list && key_ == "after"sv)
-            event_.after.push_back(value);
-        return number(value);
-    }
+    bool number_unsigned(number_unsigned_t value) override { return number(value); }
     bool string(std::string &value) override { return set(event_texts, argument_texts, value); }
     bool key(std::string &name) override {
         key_.swap(name);
@@ -101,7 +97,11 @@ class EventParser final : public nlohmann::json::json_sax_t {
     [[nodiscard]] long level() const { return events_depth_ ? depth_ - events_depth_ : +outside; }
     [[nodiscard]] bool at_end() const { return file_.eof(); }
 
-    bool number(double value) { return set(event_numbers, argument_numbers, value); }
+    bool number(double value) {
+        if (level() == list && key_ == "after"sv)
+            event_.after.push_back(value);
+        return set(event_numbers, argument_numbers, value);
+    }
 
     bool set(const auto &of_event, const auto &of_arguments, const auto &value) {
         const auto assign = [&](const auto &fields) {

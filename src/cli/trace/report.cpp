@@ -35,7 +35,7 @@ double quotient(auto part, auto whole) {
     return whole > 0 ? number(part) / number(whole) : 0;
 }
 
-Table largest_first(Table table, std::string_view key) {
+Section largest_first(Section table, std::string_view key) {
     const auto column = std::ranges::find(table.columns, key, &Column::key) - table.columns.begin();
     std::ranges::stable_sort(table.rows, std::greater{},
                              [&](const auto &row) { return std::get<double>(row[column]); });
@@ -50,16 +50,16 @@ class Reporter {
             devices_.push_back(lane.device());
     }
 
-    [[nodiscard]] Table summary(const Activities &activities) const;
-    [[nodiscard]] Table tasks() const;
-    [[nodiscard]] Table priorities() const;
-    [[nodiscard]] Table devices() const;
-    [[nodiscard]] Table transfers() const;
-    [[nodiscard]] Table overlap(const Activities &activities) const;
-    [[nodiscard]] Table lanes() const;
-    [[nodiscard]] Table gaps() const;
-    [[nodiscard]] Table waits() const;
-    [[nodiscard]] Table path(const std::vector<PathStep> &steps) const;
+    [[nodiscard]] Section summary(const Activities &activities) const;
+    [[nodiscard]] Section tasks() const;
+    [[nodiscard]] Section priorities() const;
+    [[nodiscard]] Section devices() const;
+    [[nodiscard]] Section transfers() const;
+    [[nodiscard]] Section overlap(const Activities &activities) const;
+    [[nodiscard]] Section lanes() const;
+    [[nodiscard]] Section gaps() const;
+    [[nodiscard]] Section waits() const;
+    [[nodiscard]] Section path(const std::vector<PathStep> &steps) const;
 
   private:
     [[nodiscard]] std::string_view device_of(const Slice &one) const { return devices_[one.lane]; }
@@ -78,7 +78,7 @@ class Reporter {
     std::vector<std::string> devices_; // by lane
 };
 
-Table Reporter::summary(const Activities &activities) const {
+Section Reporter::summary(const Activities &activities) const {
     Tally work;
     for (const Slice &slice : slices_)
         if (slice.is_request())
@@ -100,7 +100,7 @@ Table Reporter::summary(const Activities &activities) const {
               number(chain), quotient(work.total, chain)}}};
 }
 
-Table Reporter::tasks() const {
+Section Reporter::tasks() const {
     struct Task {
         Tally time;
         Index source;
@@ -112,16 +112,16 @@ Table Reporter::tasks() const {
                 .try_emplace({slice.name, slice.category, device_of(slice)}, Task{{}, slice.source})
                 .first->second.time.add(slice.work());
 
-    Table table{"tasks",
-                "Kernels and host tasks",
-                {{"name"},
-                 {"device"},
-                 {"count", count},
-                 {"total", time},
-                 {"mean", time},
-                 {"min", time},
-                 {"max", time},
-                 {"source"}}};
+    Section table{"tasks",
+                  "Kernels and host tasks",
+                  {{"name"},
+                   {"device"},
+                   {"count", count},
+                   {"total", time},
+                   {"mean", time},
+                   {"min", time},
+                   {"max", time},
+                   {"source"}}};
     for (const auto &[key, task] : tasks) {
         const auto &[name, category, device] = key;
         table.rows.push_back({texts_[name],
@@ -133,7 +133,7 @@ Table Reporter::tasks() const {
 }
 
 // It has no rows if all launches have the default priority.
-Table Reporter::priorities() const {
+Section Reporter::priorities() const {
     struct Times {
         Tally response, execution, completion;
     };
@@ -148,15 +148,15 @@ Table Reporter::priorities() const {
         times.execution.add(slice.work());
         times.completion.add(slice.end - slice.issued);
     }
-    Table table{"priorities",
-                "Launches by priority: from issue to start, running, and from issue to end",
-                {{"priority", count},
-                 {"device"},
-                 {"count", count},
-                 {"mean_response", time},
-                 {"max_response", time},
-                 {"mean_execution", time},
-                 {"mean_completion", time}}};
+    Section table{"priorities",
+                  "Launches by priority: from issue to start, running, and from issue to end",
+                  {{"priority", count},
+                   {"device"},
+                   {"count", count},
+                   {"mean_response", time},
+                   {"max_response", time},
+                   {"mean_execution", time},
+                   {"mean_completion", time}}};
     for (const auto &[level, times] : levels)
         if (any)
             table.rows.push_back({number(-level.first), std::string(level.second),
@@ -167,7 +167,7 @@ Table Reporter::priorities() const {
 
 // Efficiency is the share of the time from a device's first kernel to its last in which it
 // computes. On the CPU that is the mean over the workers.
-Table Reporter::devices() const {
+Section Reporter::devices() const {
     struct Use {
         std::map<std::string_view, std::vector<Index>> units;
         Interval span{INT64_MAX, 0};
@@ -187,13 +187,13 @@ Table Reporter::devices() const {
         use.units[lane.on_device() ? "" : name.substr(0, name.find(','))].push_back(i);
         use.span = {std::min(use.span.begin, slice.begin), std::max(use.span.end, slice.end)};
     }
-    Table table{"devices",
-                "Devices",
-                {{"device"},
-                 {"span", time},
-                 {"efficiency", share},
-                 {"reloads", count},
-                 {"reloading", time}}};
+    Section table{"devices",
+                  "Devices",
+                  {{"device"},
+                   {"span", time},
+                   {"efficiency", share},
+                   {"reloads", count},
+                   {"reloading", time}}};
     for (auto &[device, use] : uses) {
         // The host times a board's kernels, which include the loads that they wait for.
         double busy = -use.loads.total;
@@ -207,7 +207,7 @@ Table Reporter::devices() const {
     return table;
 }
 
-Table Reporter::transfers() const {
+Section Reporter::transfers() const {
     std::map<std::pair<std::string_view, Category>, std::pair<Tally, double>> routes;
     for (const Slice &slice : slices_) {
         if ((!slice.is_transfer() && slice.category != Category::zero) || slice.failed)
@@ -216,14 +216,14 @@ Table Reporter::transfers() const {
         tally.add(slice.length());
         moved += number(slice.bytes);
     }
-    Table table{"transfers",
-                "Bytes moved",
-                {{"device"},
-                 {"kind"},
-                 {"count", count},
-                 {"bytes", bytes},
-                 {"total", time},
-                 {"rate", rate}}};
+    Section table{"transfers",
+                  "Bytes moved",
+                  {{"device"},
+                   {"kind"},
+                   {"count", count},
+                   {"bytes", bytes},
+                   {"total", time},
+                   {"rate", rate}}};
     for (const auto &[route, sums] : routes) {
         const auto &[tally, moved] = sums;
         table.rows.push_back({std::string(route.first), std::string(trace::name_of(route.second)),
@@ -232,17 +232,17 @@ Table Reporter::transfers() const {
     return table;
 }
 
-Table Reporter::overlap(const Activities &activities) const {
-    Table table{"overlap",
-                "Overlap",
-                {{"activity"}, {"busy", time}, {"beside_others", time}, {"hidden", share}}};
+Section Reporter::overlap(const Activities &activities) const {
+    Section table{"overlap",
+                  "Overlap",
+                  {{"activity"}, {"busy", time}, {"beside_others", time}, {"hidden", share}}};
     for (const Activity &activity : activities.each)
         table.rows.push_back({activity.name, number(activity.busy), number(activity.overlapped),
                               quotient(activity.overlapped, activity.busy)});
     return table;
 }
 
-Table Reporter::lanes() const {
+Section Reporter::lanes() const {
     struct Use {
         double busy = 0;
         Tally queued;
@@ -259,15 +259,15 @@ Table Reporter::lanes() const {
         if (slice.is_request())
             use.queued.add(std::max<Nanoseconds>(slice.started - causes_[i].ready, 0));
     }
-    Table table{"lanes",
-                "Lanes, and how long ready requests queued for them",
-                {{"lane"},
-                 {"requests", count},
-                 {"busy", time},
-                 {"use", share},
-                 {"mean_queued", time},
-                 {"max_queued", time},
-                 {"clock"}}};
+    Section table{"lanes",
+                  "Lanes, and how long ready requests queued for them",
+                  {{"lane"},
+                   {"requests", count},
+                   {"busy", time},
+                   {"use", share},
+                   {"mean_queued", time},
+                   {"max_queued", time},
+                   {"clock"}}};
     for (const auto &[lane, use] : uses)
         table.rows.push_back({timeline_.lanes[lane].title(), use.queued.count, use.busy,
                               share_of(use.busy), use.queued.mean(), use.queued.most,
@@ -283,13 +283,13 @@ std::string Reporter::reason_for(Index index) const {
     return fmt::format("{} on {}", name_of(blocker), device_of(blocker));
 }
 
-Table Reporter::gaps() const {
+Section Reporter::gaps() const {
     std::map<std::string_view, std::vector<Index>> kernels;
     for (Index i = 0; i < slices_.size(); i++)
         if (slices_[i].category == Category::kernel || timeline_.computes_on_device(slices_[i]))
             kernels[device_of(slices_[i])].push_back(i);
 
-    Table table{
+    Section table{
         "gaps",
         "Longest idle gaps between a device's kernels",
         {{"device"}, {"from", time}, {"length", time}, {"next"}, {"waited_for"}, {"source"}}};
@@ -305,21 +305,21 @@ Table Reporter::gaps() const {
     return table;
 }
 
-Table Reporter::waits() const {
+Section Reporter::waits() const {
     std::map<std::pair<std::string, Index>, Tally> places;
     for (const Slice &slice : slices_)
         if (slice.category >= Category::wait)
             places[{name_of(slice), slice.source}].add(slice.length());
-    Table table{"waits",
-                "Where the program waited",
-                {{"kind"}, {"count", count}, {"total", time}, {"max", time}, {"source"}}};
+    Section table{"waits",
+                  "Where the program waited",
+                  {{"kind"}, {"count", count}, {"total", time}, {"max", time}, {"source"}}};
     for (const auto &[place, tally] : places)
         table.rows.push_back(
             {place.first, tally.count, tally.total, tally.most, texts_[place.second]});
     return largest_first(table, "total");
 }
 
-Table Reporter::path(const std::vector<PathStep> &steps) const {
+Section Reporter::path(const std::vector<PathStep> &steps) const {
     std::map<std::pair<std::string, std::string_view>, Tally> parts;
     for (const PathStep &step : steps) {
         if (step.kind == PathStep::Kind::work)
@@ -329,9 +329,9 @@ Table Reporter::path(const std::vector<PathStep> &steps) const {
             parts[{step.kind == PathStep::Kind::latency ? "(latency)" : "(program)", ""}].add(
                 step.length());
     }
-    Table table{"critical_path",
-                "Critical path",
-                {{"name"}, {"device"}, {"count", count}, {"total", time}, {"share", share}}};
+    Section table{"critical_path",
+                  "Critical path",
+                  {{"name"}, {"device"}, {"count", count}, {"total", time}, {"share", share}}};
     for (const auto &[part, tally] : parts)
         table.rows.push_back({part.first, std::string(part.second), tally.count, tally.total,
                               share_of(tally.total)});

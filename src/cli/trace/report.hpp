@@ -17,15 +17,15 @@ struct Column {
 // Times are in nanoseconds, and rates in bytes a second.
 using Cell = std::variant<std::string, double>;
 
-struct Table {
+struct Section {
     const char *key, *title;
     std::vector<Column> columns;
     std::vector<std::vector<Cell>> rows{};
 };
 
 struct Report {
-    Table summary; // of one row
-    std::vector<Table> tables;
+    Section summary; // of one row
+    std::vector<Section> tables;
     std::vector<std::string> notes; // reasons to doubt the figures
 };
 

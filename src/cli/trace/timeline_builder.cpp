@@ -59,7 +59,8 @@ void TimelineBuilder::add_slice(const RawEvent &event) {
     slice.device_clock = event.clock == "device";
     slice.first_edge = timeline_.edges.size();
     slice.edge_count = event.after.size();
-    timeline_.edges.insert(timeline_.edges.end(), event.after.begin(), event.after.end());
+    for (const double id : event.after)
+        timeline_.edges.push_back(count(id, "after"));
     if (slice.is_request()) {
         slice.id = count(event.id, "id");
         slice.issued = std::min(time(event.issued, "issued"), slice.begin);

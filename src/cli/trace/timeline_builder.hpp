@@ -17,7 +17,7 @@ struct RawEvent {
     std::string phase, name, category, label, source, clock, error;
     Number pid, tid, ts, dur, id, issued, by, bytes, sort_index, version, unfinished, held_back;
     Number priority, waited, earlier;
-    std::vector<std::uint64_t> after;
+    std::vector<double> after;
 };
 
 // What is wrong with a file, as words that follow its name.
