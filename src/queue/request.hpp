@@ -69,8 +69,7 @@ struct alignas(cache_line) Request : Node {
 
     void remember(std::span<Node *const> before) {
         predecessors.clear();
-        // One that once had many must not keep their room for ever.
-        if (predecessors.capacity() > 64)
+        if (predecessors.capacity() > most_kept_predecessors)
             predecessors.shrink_to_fit();
         for (Node *node : before)
             predecessors.push_back(node);
