@@ -24,18 +24,21 @@ GroupKernel &Group::find_kernel(const CtrlPrototype &prototype) {
 
     GroupKernel kernel{&prototype, {}};
     std::string lacks;
+    CtrlStatus lacking = CTRL_ERROR_NO_KERNEL;
     for (const Member &member : members) {
         try {
             kernel.routines.push_back(&member.device->routine_for(prototype));
         } catch (const Error &error) {
-            if (error.status() != CTRL_ERROR_NO_KERNEL)
+            if (error.status() == CTRL_ERROR_DEVICE_LOST)
+                lacking = error.status();
+            else if (error.status() != CTRL_ERROR_NO_KERNEL)
                 throw;
             kernel.routines.push_back(nullptr);
             lacks += fmt::format("{}{}", lacks.empty() ? "" : "; ", error.what());
         }
     }
     if (std::ranges::count(kernel.routines, nullptr) == std::ssize(members))
-        raise(CTRL_ERROR_NO_KERNEL, "no member of {} can run it: {}", name, lacks);
+        raise(lacking, "no member of {} can run it: {}", name, lacks);
     return kernels_.emplace(&prototype, std::move(kernel)).first->second;
 }
 

@@ -23,6 +23,9 @@ Image::~Image() {
 }
 
 backend::Buffer &Image::buffer_for(Device &user) {
+    // The tile may return from its twin at a point where nothing may fail.
+    if (!buffer && this != &storage.home())
+        storage.home().buffer_for(user);
     backend::Buffer *result = buffer ? buffer : block->pin(user.driver());
     if (!result)
         raise(CTRL_ERROR_DEVICE, "{} cannot reach the tile's host memory", user.name);
