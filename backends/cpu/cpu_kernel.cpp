@@ -1,5 +1,6 @@
 #include "cpu/cpu_kernel.hpp"
 
+#include "support/parameters.hpp"
 #include "cpu/blocks.hpp"
 #include "dynamic/source_kernel.hpp"
 #include "host/task_scope.hpp"
@@ -51,9 +52,8 @@ CpuKernel::CpuKernel(const CtrlPrototype &prototype, const CtrlImplementation &i
                      WorkerPool &workers)
     : nest_(dynamic::host_code(implementation)), arguments_size_(prototype.arguments_size),
       workers_(workers), costs_(prototype) {
-    for (const CtrlParameter &parameter :
-         std::span(prototype.parameters, prototype.parameter_count)) {
-        if (parameter.role >= CTRL_ROLE_REDUCE_SUM)
+    for (const CtrlParameter &parameter : parameters_of(prototype)) {
+        if (reduces(parameter))
             accumulators_.emplace_back(parameter);
         else if (parameter.role != CTRL_ROLE_INVAL)
             tile_offsets_.push_back(parameter.offset);
@@ -73,7 +73,7 @@ CtrlBlock CpuKernel::block_of(const backend::Launch &launch) const {
 
 void CpuKernel::run(const backend::Launch &launch) {
     const CtrlBlock whole = block_of(launch);
-    if (reduces())
+    if (!accumulators_.empty())
         run_reducing(launch, whole);
     else if (thread_total(whole) < 2)
         run_block(launch.arguments, whole);

@@ -18,7 +18,6 @@ class CpuKernel final : public backend::Kernel {
     void run(const backend::Launch &launch);
 
     // For running a kernel with no reductions in an order of the caller's own, on its thread.
-    [[nodiscard]] bool reduces() const { return !accumulators_.empty(); }
     [[nodiscard]] CtrlBlock block_of(const backend::Launch &launch) const;
     void run_block(const void *arguments, const CtrlBlock &block) const;
 

@@ -1,6 +1,5 @@
 #include "hotspot_case.hpp"
 
-#include <apps/common/devices.hpp>
 #include <apps/common/stopwatch.hpp>
 #include <apps/hotspot/schedules.hpp>
 
@@ -24,11 +23,6 @@ double HotspotCase::run() {
     if (snapshots_)
         std::fill_n(hotspot_.snapshot.data(), input_.temp.size(), 0);
     Ctrl_MoveTo(hotspot_.ctrl.device, HitTile_float(hotspot_.temp), HitTile_float(hotspot_.power));
-    // Only a launch moves data to the members of a group, so it takes a step that is undone.
-    if (members_of(hotspot_.ctrl.device).size() > 1) {
-        hotspot_.step();
-        std::swap(hotspot_.temp, hotspot_.next);
-    }
     hotspot_.ctrl.sync();
     const Stopwatch clock;
     if (in_passes_)

@@ -4,6 +4,7 @@
 #include "cpu/cpu_kernel.hpp"
 #include "pieces/reach.hpp"
 #include "support/byte_setting.hpp"
+#include "support/parameters.hpp"
 #include "trace/hooks.hpp"
 
 #include <unistd.h>
@@ -31,10 +32,14 @@ const CpuKernel &kernel_of(const Request &launch) {
     return static_cast<const CpuKernel &>(*launch.kernel());
 }
 
-// A group times its launches, and a reduction's tree is fixed.
+// A reduction's tree is fixed.
+bool may_be_blocked(const CtrlPrototype &prototype) {
+    return prototype.access && !reduces(prototype);
+}
+
 bool may_be_blocked(const Request &request) {
-    return request.kernel() && request.prototype->access && !request.idle && !request.is_piece &&
-           !kernel_of(request).reduces();
+    return request.kernel() && !request.idle && !request.is_piece &&
+           may_be_blocked(*request.prototype);
 }
 
 std::vector<Use> uses_of(const Request &request) {
@@ -184,6 +189,10 @@ CacheBlocker::CacheBlocker(WorkerPool &workers)
     : workers_(workers), cache_bytes_(core_cache_bytes()),
       least_threads_(static_cast<std::int64_t>(cache_bytes_ / most_bytes_a_thread)) {}
 
+bool CacheBlocker::suits(const CtrlPrototype &prototype, std::size_t bytes) const {
+    return may_be_blocked(prototype) && bytes / workers_.width() >= cache_bytes_;
+}
+
 bool CacheBlocker::try_to_run(Request &launch) const {
     if (!may_be_blocked(launch))
         return false;
@@ -191,11 +200,10 @@ bool CacheBlocker::try_to_run(Request &launch) const {
     std::size_t bytes = 0;
     for (const Use &use : uses)
         bytes += use.bytes;
-    const int cores = workers_.width();
-    if (bytes / cores < cache_bytes_)
+    if (!suits(*launch.prototype, bytes))
         return false;
 
-    Chain chain(launch, workers_, Skew(launch.threads.rank, cores, cache_bytes_));
+    Chain chain(launch, workers_, Skew(launch.threads.rank, workers_.width(), cache_bytes_));
     if (!chain.gather(std::move(uses)))
         return false;
     chain.run(workers_);

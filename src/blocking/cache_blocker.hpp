@@ -13,6 +13,9 @@ class CacheBlocker {
     // CTRL_BLOCKING_CACHE overrides the size of a core's cache.
     explicit CacheBlocker(WorkerPool &workers);
 
+    // Whether launches of a kernel on tiles of this size are blocked, given a run of them.
+    [[nodiscard]] bool suits(const CtrlPrototype &prototype, std::size_t bytes) const;
+
     // For a ready launch of a CPU kernel. True if it has been run with others, which are then left
     // with nothing to do but end in their turn.
     bool run_with_followers(Request &launch) const {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace ctrl {
 namespace {
@@ -19,6 +20,9 @@ constexpr float trial_optimism = 0.25F;
 // A stall can make a plan look this much worse than it is.
 constexpr float worst_error = 6;
 constexpr float patience_growth = 4, most_patience = 2048;
+// So many launches are timed together on a member that blocks them, which may gain this much.
+constexpr int run_length = 8;
+constexpr float most_blocking_gain = 3;
 // Choosing takes about a microsecond, which launches this brief cannot pay each time.
 constexpr float brief_time = 20'000;
 constexpr int brief_followers = 255;
@@ -139,9 +143,10 @@ Choice best_cut(std::span<const Offer> offers, const Record &record, const Estim
 }
 
 // Whether it is time to try a plan again, which should take `time`, in the place of the usual one.
-bool due(Record::Retrial &retrial, const Choice &usual, float time, float moves) {
+bool due(Record::Retrial &retrial, const Choice &usual, float time, float moves, int launches = 1) {
     retrial.since += usual.time * static_cast<float>(1 + usual.followers);
-    const float loss = std::max(time - usual.time, 0.0F) + moves + cut_cost;
+    const float loss =
+        std::max(time - usual.time, 0.0F) * static_cast<float>(launches) + moves + cut_cost;
     if (time > worst_error * usual.time || retrial.since < retrial.patience * loss)
         return false;
     retrial = {0, std::min(retrial.patience * patience_growth, most_patience)};
@@ -157,9 +162,15 @@ Choice usual_or_retrial(const Choice &usual, Choice cut, std::span<const Offer> 
         const float time = estimates.alone(offer) + offer.transfer;
         moves += offer.move;
         // One that is faster has lost only by its queue.
-        if (time > usual.time && due(record.retrials[offer.member], usual, time, 2 * offer.move)) {
+        if (time <= usual.time)
+            continue;
+        const bool run = offer.blocks && time < most_blocking_gain * usual.time;
+        const int launches = run ? run_length : 1;
+        if ((run && !std::exchange(record.run_tried, true)) ||
+            due(record.retrials[offer.member], usual, time, 2 * offer.move, launches)) {
             record.alone[offer.member].doubt();
-            return {{}, i, time, true};
+            record.left_of_run = launches - 1;
+            return {{}, i, time, !run};
         }
     }
     if (!usual.shares.empty() || !due(record.retrials.back(), usual, cut.time, moves))
@@ -174,6 +185,14 @@ Choice usual_or_retrial(const Choice &usual, Choice cut, std::span<const Offer> 
 
 Choice choose(std::span<const Offer> offers, Record &record, std::int64_t threads) {
     const Estimates estimates(offers, record, threads);
+    // Only the last of a run is awaited, so that they are all in the queue together.
+    if (const auto blocker = std::ranges::find_if(offers, &Offer::blocks);
+        record.left_of_run > 0 && blocker != offers.end())
+        return {{},
+                static_cast<std::size_t>(blocker - offers.begin()),
+                estimates.alone(*blocker),
+                --record.left_of_run == 0};
+
     Choice whole = best_whole(offers, estimates, false);
     const Choice cut =
         whole.time > cut_cost ? best_cut(offers, record, estimates, whole.time) : no_cut();

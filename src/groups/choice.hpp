@@ -14,6 +14,7 @@ struct Offer {
     float move;     // the same, not spread
     float wait;     // until it and the launch's inputs are ready
     bool cuts;      // it can run a piece
+    bool blocks;    // it would block a run of such launches for its cache
 };
 
 struct Choice {

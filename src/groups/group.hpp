@@ -26,6 +26,10 @@ struct Record {
     };
     std::vector<Retrial> retrials;
 
+    // A member that blocks launches for its cache shows its pace only over a run of them.
+    bool run_tried = false;
+    int left_of_run = 0;
+
     std::vector<float> shares;  // of the last launch, if it was cut; else zeros
     std::deque<Ticket> awaited; // launches whose times should be known before many more are placed
     Ticket stalled;             // one that was awaited in vain; none is awaited until it has ended

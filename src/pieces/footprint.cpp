@@ -1,5 +1,6 @@
 #include "pieces/footprint.hpp"
 
+#include "support/parameters.hpp"
 #include "errors/error.hpp"
 #include "memory/geometry.hpp"
 
@@ -67,9 +68,9 @@ Footprint::Footprint(const LaunchCall &call)
     : threads_(call.threads), declared_(call.prototype.access) {
     for (int i = 0; i < call.prototype.parameter_count; i++) {
         const CtrlParameter &parameter = call.prototype.parameters[i];
-        if (parameter.role >= CTRL_ROLE_REDUCE_SUM)
+        if (reduces(parameter))
             reductions_.push_back(&parameter);
-        if (parameter.role >= CTRL_ROLE_REDUCE_SUM || parameter.role == CTRL_ROLE_INVAL)
+        if (reduces(parameter) || parameter.role == CTRL_ROLE_INVAL)
             continue;
         Holder given{call.tile(parameter)};
         CtrlView seen = given.tile.view;

@@ -1,5 +1,7 @@
 #include "pieces/reach.hpp"
 
+#include "support/parameters.hpp"
+
 namespace ctrl {
 
 Reach::Reach(const CtrlPrototype &prototype, const CtrlParameter &parameter, const CtrlView &view,
@@ -8,7 +10,7 @@ Reach::Reach(const CtrlPrototype &prototype, const CtrlParameter &parameter, con
     const CtrlAccess *access = prototype.access;
     while (access && access->pattern != CTRL_PATTERN_END && access->offset != parameter.offset)
         access++;
-    if (!access || parameter.role >= CTRL_ROLE_REDUCE_SUM)
+    if (!access || reduces(parameter))
         return;
     // An OUT tile is not read, so a halo can only say that threads write beside their own element.
     if (parameter.role == CTRL_ROLE_OUT &&

@@ -35,14 +35,12 @@ std::optional<Axes> Tiling::halved() const {
             continue;
         Axes size = size_;
         size[d] = divide_up(divide_up(size[d], 2), cutting_.step[d]) * cutting_.step[d];
-        if (footprint_.tiles().empty() || piece_bytes(size) == piece_bytes(size_)) {
-            // A space that is larger than its tiles shrinks them only after a while.
-            const auto follows = [&](std::size_t tile) {
-                return footprint_.tiles()[tile].reach.follows(d);
-            };
-            if (std::ranges::none_of(windowed_, follows))
-                continue;
-        }
+        // A space that is larger than its tiles shrinks them only after a while.
+        const auto follows = [&](std::size_t tile) {
+            return footprint_.tiles()[tile].reach.follows(d);
+        };
+        if (std::ranges::none_of(windowed_, follows))
+            continue;
         if (!best || piece_bytes(size) < piece_bytes(*best) - piece_bytes(*best) / 8)
             best = size;
     }

@@ -114,9 +114,13 @@ void GroupLaunch::await_times() {
     }
 }
 
-// With `spread`, each tile's part is divided by the launches that should gain from it.
-float transfer_time(const CutLaunch &cut, const Device &device, bool spread) {
-    float time = 0;
+struct TransferTime {
+    float whole = 0;
+    float spread = 0; // each tile's part is divided by the launches that should gain from it
+};
+
+TransferTime transfer_time(const CutLaunch &cut, const Device &device) {
+    TransferTime time;
     for (const TaskOperand &operand : cut.operands()) {
         Storage &storage = operand.storage();
         std::size_t bytes = 0;
@@ -126,9 +130,9 @@ float transfer_time(const CutLaunch &cut, const Device &device, bool spread) {
         // What it writes will be wanted on the host in the end.
         if (operand.write && device.memory != host_memory)
             bytes += storage.geometry.bytes_of(operand.box());
-        if (bytes > 0)
-            time += (copy_ns + static_cast<float>(bytes) / bytes_a_ns) /
-                    (spread ? storage.stay.expected_launches() : 1);
+        const float part = bytes > 0 ? copy_ns + static_cast<float>(bytes) / bytes_a_ns : 0;
+        time.whole += part;
+        time.spread += part / storage.stay.expected_launches();
     }
     return time;
 }
@@ -171,12 +175,15 @@ void GroupLaunch::gather_offers(const CutLaunch &cut) {
         const bool fits = could_fit(device, span_of(storages));
         const bool cuts = cut.separable(0, share.cutting) && share.cutting.step[0] < block_.end.x;
         const auto free_at = member.newest.pending() ? member.free_at : now_;
+        const TransferTime moves = transfer_time(cut, device);
         // One that may have no room comes last.
-        const float transfer = fits || cuts ? transfer_time(cut, device, fits) : 1e30F;
+        const float transfer = fits ? moves.spread : cuts ? moves.whole : 1e30F;
+        const bool blocks =
+            !device.thread() && !call_.controller.synchronous && share.routine->kernel &&
+            call_.runtime.cache_blocker.suits(launch_.prototype, bytes_of(span_of(storages)));
         offers_.push_back({i, speed_of(device, threads_, call_.runtime),
-                           device.thread() ? launch_ns : 0, transfer,
-                           transfer_time(cut, device, false),
-                           Nanoseconds(std::max(ready, free_at) - now_).count(), cuts});
+                           device.thread() ? launch_ns : 0, transfer, moves.whole,
+                           Nanoseconds(std::max(ready, free_at) - now_).count(), cuts, blocks});
         step_ = cuts ? std::lcm(step_, share.cutting.step[0]) : step_;
         all_fit_ &= fits;
         if (share.routine->stateful()) {

@@ -1,11 +1,9 @@
 #include "runtime/task.hpp"
 
+#include "support/parameters.hpp"
+
 namespace ctrl {
 namespace {
-
-bool reduces(const CtrlParameter &parameter) {
-    return parameter.role >= CTRL_ROLE_REDUCE_SUM;
-}
 
 [[noreturn, gnu::cold]] void blame(const CtrlParameter &parameter) {
     throw current_error(fmt::format("argument '{}'", parameter.name), CTRL_ERROR_INVALID);
@@ -16,8 +14,7 @@ bool reduces(const CtrlParameter &parameter) {
 void gather_operands(const CtrlPrototype &prototype, const void *arguments,
                      std::vector<TaskOperand> &operands) {
     operands.clear();
-    for (const CtrlParameter &parameter :
-         std::span(prototype.parameters, prototype.parameter_count)) {
+    for (const CtrlParameter &parameter : parameters_of(prototype)) {
         if (parameter.role == CTRL_ROLE_INVAL)
             continue;
         const auto &tile = *reinterpret_cast<const CtrlTile *>(

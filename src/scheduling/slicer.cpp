@@ -1,5 +1,7 @@
 #include "scheduling/slicer.hpp"
 
+#include "support/parameters.hpp"
+
 #include <algorithm>
 
 namespace ctrl {
@@ -13,10 +15,7 @@ constexpr std::int64_t threads_a_multiprocessor = 4096, threads_a_core = 1024;
 
 // The slices of a reduction would each replace its result.
 bool may_be_sliced(const Request &request) {
-    return request.kernel() && !request.routine->stateful() &&
-           std::ranges::none_of(
-               std::span(request.prototype->parameters, request.prototype->parameter_count),
-               [](const CtrlParameter &one) { return one.role >= CTRL_ROLE_REDUCE_SUM; });
+    return request.kernel() && !request.routine->stateful() && !reduces(*request.prototype);
 }
 
 // The next block of about `wanted` threads, in index order, whose edges are multiples of `step` or

@@ -12,18 +12,20 @@ constexpr float ms = 1e6F;
 struct Simulation {
     std::array<float, 2> alone; // what each takes for a whole launch
     float slowdown = 1;         // when both run at once
-    std::array<Offer, 2> offers{{{0, 1, 0, 0, 0, 0, true}, {1, 1, 0, 0, 0, 0, true}}};
+    std::array<Offer, 2> offers{{{0, 1, 0, 0, 0, 0, true, false}, {1, 1, 0, 0, 0, 0, true, false}}};
     Record record{2};
     Choice last{};
+    float blocked = 1; // the first member's time for a launch that is queued behind its last
 
     // The mean time of so many launches.
     float run(int launches) {
         float total = 0;
         for (int i = 0; i < launches; i++) {
+            const bool follows = last.shares.empty() && last.offer == 0 && !last.explores;
             last = choose(offers, record, threads);
             record.shares = last.shares.empty() ? std::vector<float>(2) : last.shares;
             total += last.shares.empty()
-                         ? time(record.alone, last.offer, 1)
+                         ? time(record.alone, last.offer, follows && last.offer == 0 ? blocked : 1)
                          : std::max(time(record.together, 0, slowdown) * last.shares[0],
                                     time(record.together, 1, slowdown) * last.shares[1]);
         }
@@ -51,6 +53,16 @@ TEST(Choice, ALaunchStaysWholeIfACutCannotPay) {
                     Simulation{{30 * ms, 10 * ms}, 2}}) {
         group.run(10);
         EXPECT_LT(group.run(10'000), group.alone[1] * 1.01);
+    }
+}
+
+TEST(Choice, AMemberThatBlocksForItsCacheIsTimedOverARun) {
+    for (const auto &[blocked, best] : {std::pair{0.3F, 3.0F}, {0.9F, 6.0F}}) {
+        Simulation group{{10 * ms, 15 * ms}};
+        group.offers[0].blocks = true;
+        group.blocked = blocked;
+        group.run(20);
+        EXPECT_LT(group.run(10'000), best * ms * 1.01);
     }
 }
 
