@@ -148,27 +148,37 @@ void CutLaunch::claim(const Share &share) {
     }
 }
 
-// A kernel that is cut by views spoils the rim of what it writes. Where the device's copy of that
-// matters, it is saved before and put back after.
-void CutLaunch::run_resident(const Share &share) {
-    Device &device = *share.device, &cpu = call_.runtime.registry.cpu();
+bool CutLaunch::has_rims(const Share &share) const {
+    Block row = share.block;
+    row.end.x = row.begin.x + 1;
+    return extents_of(footprint_.widened(row, share.cutting)) != extents_of(row);
+}
+
+void CutLaunch::reserve_rims(const Share &share) {
     const Block widened = footprint_.widened(share.block, share.cutting);
-    std::vector<std::pair<Operand, Operand>> saved;
     for (const Tile &tile : footprint_.tiles()) {
         if (!tile.written())
             continue;
         for (const Box &box :
              difference(tile.reach.of(widened, true), tile.reach.of(share.block, true))) {
-            const Operand rim = operand_of(tile, tile.given, box, false);
-            if (!rim.storage().coherence.holds_any(device.memory, rim.box()))
-                continue;
-            const Operand copy(scratch_.borrow(&cpu, tile.given.tile.view.rank, box.counts(),
-                                               tile.parameter.type.size, Tiling::most_windows),
-                               true);
-            transfer(call_, rim, device, copy, cpu);
-            saved.emplace_back(rim, copy);
+            const CtrlTile copy =
+                scratch_.borrow(&call_.runtime.registry.cpu(), tile.given.tile.view.rank,
+                                box.counts(), tile.parameter.type.size, Tiling::most_windows);
+            seats_.at(share.device)
+                .rims.emplace_back(operand_of(tile, tile.given, box, false), Operand(copy, true));
         }
     }
+}
+
+// Where the device's copy of a rim matters, it is saved before and put back after.
+void CutLaunch::run_resident(const Share &share) {
+    Device &device = *share.device, &cpu = call_.runtime.registry.cpu();
+    auto &saved = seats_.at(share.device).rims;
+    std::erase_if(saved, [&](const auto &pair) {
+        return !pair.first.storage().coherence.holds_any(device.memory, pair.first.box());
+    });
+    for (const auto &[rim, copy] : saved)
+        transfer(call_, rim, device, copy, cpu);
     run(share, share.block, given());
     for (const auto &[rim, copy] : saved)
         transfer(call_, copy, cpu, rim, device);

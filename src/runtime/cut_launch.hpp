@@ -41,9 +41,13 @@ class CutLaunch {
         return !tangled_ && footprint_.separable(dim, cutting);
     }
 
+    // Whether pieces of the share would spoil what lies around them, as those that are cut by views
+    // with a halo do.
+    [[nodiscard]] bool has_rims(const Share &share) const;
+
     // Makes the images or windows that these shares need, one share for each device: all that can
-    // fail. `further` is how many more may be issued for those devices, if none streams. False if
-    // it released the lock.
+    // fail. `further` is how many more may be issued for those devices, if none streams or has
+    // rims. False if it released the lock.
     [[nodiscard]] bool seat(std::span<const Share> shares, std::size_t further = 0);
 
     // For Ctrl_MoveTo, which expects the next launch to be placed like this one.
@@ -68,6 +72,7 @@ class CutLaunch {
         std::optional<Tiling> tiling;  // only if it streams
         std::vector<Windows> windows;  // for each tile
         std::vector<CtrlTile> results; // for each reduction, where the pieces leave theirs in turn
+        std::vector<std::pair<Operand, Operand>> rims; // each with room on the host to save it
         Storages storages;
     };
 
@@ -75,6 +80,7 @@ class CutLaunch {
     void plan_streaming(const Share &share, Seat &seat);
     [[noreturn]] void refuse(const Device &device, std::size_t bytes, const char *why) const;
     bool make_room(const Share &share, Seat &seat);
+    void reserve_rims(const Share &share);
 
     void fetch(const Share &share);
     void claim(const Share &share);

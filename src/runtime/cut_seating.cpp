@@ -50,6 +50,8 @@ bool CutLaunch::seat(std::span<const Share> shares, std::size_t further) {
         }
         const std::optional<Tiling> &tiling = seats_[share.device].tiling;
         pieces += tiling ? tiling->pieces() : 1;
+        if (!tiling)
+            reserve_rims(share);
     }
     const auto room = std::bit_ceil<std::uint64_t>(std::max<std::int64_t>(pieces, 16));
     for (const CtrlParameter *reduction : footprint_.reductions())

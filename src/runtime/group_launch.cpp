@@ -210,7 +210,8 @@ bool GroupLaunch::try_issue() {
         storage->stay.add_launch();
     // Pulling makes the program wait, which must not hold up urgent work or a host task.
     if (cuts && all_fit_ && threads_ >= least_pulled && !record_.tried && !Priorities::in_use() &&
-        !(inputs_pending_ && call_.runtime.any_host_task()))
+        !(inputs_pending_ && call_.runtime.any_host_task()) &&
+        std::ranges::none_of(shares_, [&](const Share &share) { return cut.has_rims(share); }))
         return pull(cut);
 
     const Choice choice = choose(offers_, record_, threads_);

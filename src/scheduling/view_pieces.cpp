@@ -34,10 +34,8 @@ bool issue_in_view_pieces(Call &call, const LaunchCall &launch, Device &device,
         CutLaunch cut(call, launch);
         // Partial results would round differently, and a rim would be saved around every piece. A
         // launch that must stream is in pieces anyway.
-        Block row = share.block;
-        row.end.x = 1;
         if (!cut.separable(0, share.cutting) || !cut.footprint().reductions().empty() ||
-            cut.footprint().widened(row, share.cutting).end.x > 1)
+            cut.has_rims(share))
             return false;
         const auto storages = storages_of(cut.operands());
         if (!could_fit(device, span_of(storages)))
