@@ -197,5 +197,27 @@ TEST_P(Concurrency, AHostTaskRunsBesideAKernel) {
     EXPECT_EQ(hit(met, 0), 1U);
 }
 
+CONFORMANCE_SUITE(TwoThreads);
+
+// Only so can two kernels be in flight under the sync policy. They meet where the device runs the
+// host's code.
+TEST_P(TwoThreads, WriteDisjointViewsAtOnceAndBothResultsSurvive) {
+    const Tile tile = make(hitNewShapeSize(2, 500)), met = make(hitNewShapeSize(2));
+    std::atomic<int> arrived = 0;
+    const auto place = reinterpret_cast<std::uintptr_t>(&arrived);
+    const auto write = [&](int i) {
+        const Tile mine = Ctrl_Select(uint32_t, met, hitShape((i, i)));
+        if (info().units > 1 &&
+            Ctrl_Launch(ctrl, rendezvous, Ctrl_Threads(1), place, mine) != CTRL_ERROR_NO_KERNEL) {
+            EXPECT_EQ(hitGet(mine, 0), 1U);
+        }
+        count_up(ctrl, Ctrl_Select(uint32_t, tile, hitShape((i, i), (0, 499))), 500 * i);
+    };
+    std::jthread other(write, 0);
+    std::jthread(write, 1).join();
+    other.join();
+    EXPECT_EQ(values(tile), sequence(1000));
+}
+
 } // namespace
 } // namespace ctrl::test

@@ -58,6 +58,23 @@ TEST_P(Failures, IncludeExceptions) {
     EXPECT_TRUE(reports(second, failed, {"act_io"}));
 }
 
+TEST_P(Failures, AnExceptionDropsTheDependentsBehindIt) {
+    const Tile source = three(), copy = three();
+    Signal &release = signal();
+    if (policy() == CTRL_POLICY_SYNC)
+        release.set();
+    const auto *late = task([&](const Tile &) {
+        EXPECT_TRUE(release.wait());
+        throw std::range_error("too far");
+    });
+    const Outcome issued = ATTEMPT(Ctrl_HostTask(ctrl, act_io, source, late));
+    ATTEMPT(assign(ctrl, source, copy));
+    ATTEMPT(Ctrl_HostTaskOn(ctrl, 1, act_in, copy, task([](const Tile &) { ADD_FAILURE(); })));
+    release.set();
+    EXPECT_TRUE(reports(awaited(issued, copy), failed, {"too far"}));
+    sync();
+}
+
 TEST_P(Failures, IncludeACommandThatTheDriverRefuses) {
     if (!on_mock())
         GTEST_SKIP() << "only a mock refuses on demand";

@@ -1,16 +1,8 @@
 #include "conformance/fixture.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace ctrl::test {
-
-void PrintTo(const Target &target, std::ostream *out) {
-    for (const char letter : target.device)
-        if (std::isalnum(letter))
-            *out << letter;
-    *out << (target.policy == CTRL_POLICY_SYNC ? "_sync" : "_async");
-}
 
 std::vector<Target> targets(std::initializer_list<CtrlPolicy> policies) {
     std::vector<Target> result;

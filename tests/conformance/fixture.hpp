@@ -11,12 +11,6 @@
 
 namespace ctrl::test {
 
-struct Target {
-    std::string device;
-    CtrlPolicy policy;
-};
-
-void PrintTo(const Target &target, std::ostream *out);
 std::vector<Target> targets(std::initializer_list<CtrlPolicy> policies);
 
 // What a call reported, and where it stands.

@@ -40,6 +40,18 @@ TEST_P(Lifetime, AControllerMayBeDestroyedWithWorkInFlightAndItsTilesLiveOn) {
     EXPECT_EQ(values(tile), (Values{76, 80, 84}));
 }
 
+// More than the tracker lists one by one.
+TEST_P(Lifetime, ATileFeedsManyReadersBeforeItIsOverwritten) {
+    constexpr int readers = 700;
+    const Tile source = make(hitNewShapeSize(1), 5), copies = make(hitNewShapeSize(readers));
+    Signal &release = policy() == CTRL_POLICY_ASYNC ? hold(copies) : signal();
+    for (int i = 0; i < readers; i++)
+        assign(ctrl, source, Ctrl_Select(uint32_t, copies, hitShape((i, i))));
+    count_up(ctrl, source, 6);
+    release.set();
+    EXPECT_EQ(values(copies), Values(readers, 5));
+}
+
 TEST_P(Lifetime, FreedMemoryServesTilesOfOtherSizes) {
     if (info().memory > 64 << 20)
         GTEST_SKIP() << device() << " takes too long to fill";
@@ -118,7 +130,7 @@ TEST_P(Limits, AFullQueueDoesNotDelayAWaitForAnotherTile) {
     release.set();
 }
 
-TEST_P(Limits, EndlessRequestsNeedNoMoreMemory) {
+TEST_P(Lifetime, EndlessRequestsNeedNoMoreMemory) {
     if (heap_in_use() == 0)
         GTEST_SKIP() << "a sanitizer has replaced the heap";
     const Tile input = make(hitNewShapeSize(4), 1);
@@ -132,10 +144,13 @@ TEST_P(Limits, EndlessRequestsNeedNoMoreMemory) {
         }
     };
     // A leak shows in every round. The queue grows too, but only until it has once been full.
-    Signal &release = hold(input);
-    issue(most_in_flight * 9 / 10);
-    release.set();
-    constexpr int round_size = 2 * most_in_flight;
+    const bool queues = policy() == CTRL_POLICY_ASYNC;
+    if (queues) {
+        Signal &release = hold(input);
+        issue(most_in_flight * 9 / 10);
+        release.set();
+    }
+    const int round_size = queues ? 2 * most_in_flight : 500;
     bool flat = false;
     for (int round = 0; round < 10 && !flat; round++) {
         Ctrl_GlobalSync(ctrl);

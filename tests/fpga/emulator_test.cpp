@@ -194,6 +194,14 @@ TEST_P(Binaries, TilesKeepTheirDataAcrossSwitches) {
     EXPECT_EQ(Ctrl_Traffic(ctrl).uploaded, uploaded);
 }
 
+TEST_P(Binaries, OneThatIsPreparedAndNeverRunsDoesNoHarm) {
+    const HitTile_int tile = make(hitNewShapeSize(2, 8));
+    Ctrl_Launch(ctrl, by_axes, Ctrl_Threads(2, 8), tile);
+    Ctrl_Launch(ctrl, stamp, Ctrl_Threads(0, 8), tile);
+    Ctrl_Launch(ctrl, by_axes, Ctrl_Threads(2, 8), tile);
+    EXPECT_EQ(values(tile), Ints(16, 2));
+}
+
 TEST_P(Binaries, ReadyWorkForTheLoadedOneGoesFirst) {
     PCtrl async = Ctrl_Open("fpga:0", CTRL_POLICY_ASYNC);
     const HitTile_int gate = make(hitNewShapeSize(8));

@@ -1,4 +1,5 @@
-ctrl_add_test(process SOURCES devices_test.cpp exit_test.cpp fatal_test.cpp resources_test.cpp
+ctrl_add_test(process SOURCES cache_test.cpp devices_test.cpp exit_test.cpp fatal_test.cpp
+                              resources_test.cpp
               LIBRARIES ctrl_test_support LABELS sanitize)
 
 set(broken ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ctrl-broken)
@@ -9,6 +10,7 @@ set_target_properties(ctrl-outdated ctrl-driverless PROPERTIES LIBRARY_OUTPUT_DI
 string(REPEAT "This is no library.\n" 10 text)
 file(WRITE ${broken}/libctrl-text.so ${text})
 add_dependencies(ctrl-test-process ctrl-outdated ctrl-driverless)
+ctrl_needs_plugins(ctrl-test-process)
 
 file(RELATIVE_PATH bin_to_broken ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${broken})
 target_compile_definitions(ctrl-test-process PRIVATE BIN_TO_BROKEN="${bin_to_broken}")

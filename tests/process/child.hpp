@@ -9,6 +9,8 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <map>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace ctrl::test {
@@ -22,6 +24,37 @@ namespace ctrl::test {
     add_mock_backend();
     program();
     std::exit(0);
+}
+
+// For what a death test cannot do: to run beside others, or many times without starting afresh.
+inline pid_t start_child(const Action &program) {
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child == 0) {
+        program();
+        std::_Exit(0);
+    }
+    return child;
+}
+
+inline int status_of(pid_t child) {
+    int status = -1;
+    waitpid(child, &status, 0);
+    return status;
+}
+
+inline bool is_present(const std::string &device) {
+    static std::map<std::string, bool> known;
+    const Action look = [&] {
+        add_mock_backend();
+        Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
+        if (!Ctrl_Open(device.c_str(), CTRL_POLICY_SYNC) &&
+            Ctrl_LastStatus() == CTRL_ERROR_NO_DEVICE)
+            std::_Exit(ENODEV);
+    };
+    if (!known.contains(device))
+        known[device] = !testing::ExitedWithCode(ENODEV)(status_of(start_child(look)));
+    return known[device];
 }
 
 // GoogleTest's own assertions are not seen in the child.

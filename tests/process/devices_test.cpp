@@ -1,8 +1,11 @@
 // Choosing devices, broken plugins, and devices that are lost.
-#include "process/child.hpp"
+#include "process/backends.hpp"
 #include "support/paths.hpp"
 
 #include <algorithm>
+
+CTRL_KERNEL_PROTO(store_far_away, 1, CUDA, 1, OUT, HitTile_uint32_t, to);
+CTRL_KERNEL(store_far_away, CUDA, KHitTile_uint32_t to, { hit_tileData(to)[1LL << 44] = 1; });
 
 namespace ctrl::test {
 namespace {
@@ -36,6 +39,15 @@ TEST(Auto, TakesTheDeviceThatTheEnvironmentNames) {
     });
 }
 
+BACKEND_SUITE(BesideBrokenPlugins);
+
+TEST_P(BesideBrokenPlugins, AProgramRuns) {
+    expect_success([] {
+        add_backend_folder(program_folder() / BIN_TO_BROKEN);
+        require_that_it_works(open());
+    });
+}
+
 TEST(Plugins, ThatAreBrokenCostOnlyTheirOwnDevices) {
     expect_success([] {
         add_backend_folder("/dev/null/none");
@@ -66,11 +78,13 @@ TEST(LostDevice, IsFatalByDefault) {
     });
 }
 
-void lose_a_device(const char *device, CtrlPolicy policy) {
+// `cause` is in the error's text.
+void lose_a_device(const char *device, CtrlPolicy policy, const char *other, const char *cause,
+                   const std::function<void(PCtrl, const Tile &)> &ruin) {
     constexpr CtrlStatus lost = CTRL_ERROR_DEVICE_LOST;
     Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
     PCtrl ctrl = Ctrl_Open(device, policy);
-    PCtrl survivor = open_async("mock:1");
+    PCtrl survivor = open_async(other);
     const Tile held_alone = new_tile(3);
     const Tile also_on_host = new_tile(3);
     const Tile written = new_tile(3);
@@ -80,12 +94,12 @@ void lose_a_device(const char *device, CtrlPolicy policy) {
     Ctrl_ReadTile(ctrl, also_on_host);
     REQUIRE(Ctrl_GlobalSync(ctrl) == CTRL_OK);
 
-    Ctrl_Launch(ctrl, mock_lose_device, Ctrl_Threads(1), written);
+    ruin(ctrl, written);
     for (int i = 0; i < 50; i++)
         blend(ctrl, also_on_host, written);
     assign(survivor, written, dependent);
     REQUIRE(Ctrl_WaitTile(ctrl, written) == lost);
-    REQUIRE(contains(Ctrl_LastError(), device) && contains(Ctrl_LastError(), "fell off its bus"));
+    REQUIRE(contains(Ctrl_LastError(), device) && contains(Ctrl_LastError(), cause));
     REQUIRE(Ctrl_WaitTile(survivor, dependent) == lost);
     REQUIRE(Ctrl_WaitTile(survivor, held_alone) == lost);
     Ctrl_GlobalSync(ctrl);
@@ -98,6 +112,11 @@ void lose_a_device(const char *device, CtrlPolicy policy) {
     REQUIRE(Ctrl_Discard(survivor, held_alone) == CTRL_OK);
     REQUIRE(blend(survivor, also_on_host, held_alone) == CTRL_OK);
     REQUIRE(values(held_alone) == sequence(3, 1));
+    // A group leaves it out, even for a kernel that it has never compiled.
+    PCtrl group = Ctrl_Open((device + std::string("+") + other).c_str(), policy);
+    const Tile sum = new_tile(1);
+    REQUIRE(add_up(group, also_on_host, sum) == CTRL_OK);
+    REQUIRE(hitGet(sum, 0) == 6);
     REQUIRE(Ctrl_Free(survivor, held_alone, also_on_host) == CTRL_OK);
     REQUIRE(Ctrl_Destroy(survivor) == CTRL_OK);
 }
@@ -105,7 +124,23 @@ void lose_a_device(const char *device, CtrlPolicy policy) {
 TEST(LostDevice, PoisonsWhatItAloneHeldAndSparesTheRest) {
     for (const char *device : {"mock:0", "mock:2"})
         for (const CtrlPolicy policy : {CTRL_POLICY_SYNC, CTRL_POLICY_ASYNC})
-            expect_success([=] { lose_a_device(device, policy); });
+            expect_success([=] {
+                lose_a_device(device, policy, "mock:1", "fell off its bus",
+                              [](PCtrl ctrl, const Tile &to) {
+                                  Ctrl_Launch(ctrl, mock_lose_device, Ctrl_Threads(1), to);
+                              });
+            });
+}
+
+TEST(LostDevice, ACudaKernelThatFaultsLeavesTheCpuWorking) {
+    if (!is_present("cuda:0"))
+        GTEST_SKIP() << "there is no CUDA device";
+    for (const CtrlPolicy policy : {CTRL_POLICY_SYNC, CTRL_POLICY_ASYNC})
+        expect_success([=] {
+            lose_a_device("cuda:0", policy, "cpu", "illegal", [](PCtrl ctrl, const Tile &to) {
+                Ctrl_Launch(ctrl, store_far_away, Ctrl_Threads(1), to);
+            });
+        });
 }
 
 } // namespace

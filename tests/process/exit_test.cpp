@@ -1,5 +1,5 @@
 // What happens to work that is in flight when the program ends.
-#include "process/child.hpp"
+#include "process/backends.hpp"
 
 #include <thread>
 
@@ -28,10 +28,10 @@ void print_one_two_three(PCtrl ctrl) {
     }
 }
 
-TEST(Exit, RunsTheTasksOfAControllerThatIsNeverDestroyed) {
-    for (const char *device : {"cpu", "mock:0", "auto"})
-        expect_exit(ExitedWithCode(0), HasSubstr("[1][2][3]"),
-                    [=] { print_one_two_three(open_async(device)); });
+BACKEND_SUITE(Exiting);
+
+TEST_P(Exiting, RunsTheTasksOfAControllerThatIsNeverDestroyed) {
+    expect_exit(ExitedWithCode(0), HasSubstr("[1][2][3]"), [] { print_one_two_three(open()); });
 }
 
 TEST(Exit, RunsTasksThatAStaticDestructorIssuesAndDoesNotAwait) {
@@ -64,7 +64,7 @@ TEST(Exit, LetsAStaticObjectUseAndDestroyItsController) {
 }
 
 // A real driver has shut down by then, so the destructor asks nothing more of the device.
-TEST(Exit, LetsAStaticObjectFreeItsTilesOnAnyDevice) {
+TEST_P(Exiting, LetsAStaticObjectFreeItsTiles) {
     struct Owner {
         ~Owner() {
             Ctrl_Free(ctrl, tile);
@@ -75,7 +75,7 @@ TEST(Exit, LetsAStaticObjectFreeItsTilesOnAnyDevice) {
     };
     expect_exit(ExitedWithCode(0), HasSubstr("[1][2][3]"), [] {
         static Owner owner;
-        owner.ctrl = open_async("auto");
+        owner.ctrl = open();
         owner.tile = new_tile(1 << 20);
         count_up(owner.ctrl, owner.tile, 0);
         print_one_two_three(owner.ctrl);
@@ -89,11 +89,13 @@ TEST(Exit, KeepsTheProgramsStatus) {
     });
 }
 
-TEST(Exit, IsNonZeroAfterAFailureThatNobodySaw) {
+TEST_P(Exiting, IsNonZeroAfterAFailureThatNobodySaw) {
     for (const CtrlErrorMode mode : {CTRL_ERRORS_FATAL, CTRL_ERRORS_RETURN})
         expect_failure(HasSubstr("cannot write the result"), [=] {
             Ctrl_SetErrorMode(mode);
-            Ctrl_HostTask(open_async("cpu"), fail_to_write);
+            // A call under the sync policy would return the error, so it is seen.
+            Ctrl_HostTask(mode == CTRL_ERRORS_FATAL ? open() : open(CTRL_POLICY_ASYNC),
+                          fail_to_write);
         });
 }
 

@@ -1,5 +1,5 @@
 // How the runtime uses the machine's cores and memory.
-#include "process/child.hpp"
+#include "process/backends.hpp"
 
 #include <algorithm>
 #include <ctime>
@@ -22,7 +22,9 @@ void work(PCtrl ctrl) {
     REQUIRE(hit(tile, 1'000'000) == 4'000'000);
 }
 
-TEST(Threads, FitTheAffinityMask) {
+BACKEND_SUITE(Confined);
+
+TEST_P(Confined, ThreadsFitTheAffinityMask) {
     if (std::thread::hardware_concurrency() < 2)
         GTEST_SKIP() << "there is only one core";
     expect_success([] {
@@ -41,7 +43,7 @@ TEST(Threads, FitTheAffinityMask) {
         PCtrl ctrl = open_async("cpu");
         REQUIRE(Ctrl_Device(ctrl).units == 1);
         work(ctrl);
-        work(open_async("mock:0"));
+        work(open());
         for (const int id : threads()) {
             cpu_set_t mask;
             if (!earlier.contains(id) && sched_getaffinity(id, sizeof mask, &mask) == 0)

@@ -74,13 +74,6 @@ void require(bool succeeded) {
         throw std::runtime_error(std::string("error: ") + Ctrl_LastError());
 }
 
-// Whether a wait on `view`, which returned `status`, has handed it over.
-bool handed_over(CtrlStatus status, const View &view) {
-    require(status == CTRL_OK || status == CTRL_ERROR_TASK);
-    compare({status != CTRL_OK}, {view.poisoned()}, "the poison of " + view.name);
-    return status == CTRL_OK;
-}
-
 std::string text(const HitShape &shape) {
     std::string result;
     for (int dim = 0; dim < shape.rank; dim++) {
@@ -141,7 +134,8 @@ class Program {
         for (Controller &controller : controllers_)
             check(Ctrl_GlobalSync(controller.handle));
         for (const Observation &observation : observations_)
-            compare(observation.seen, observation.expected, observation.what);
+            if (!profile_.faults || !observation.seen.empty())
+                compare(observation.seen, observation.expected, observation.what);
         observations_.clear();
         actions_.clear();
         for (Root &root : roots_) {
@@ -262,7 +256,10 @@ class Program {
             root.wrapped = root.model = sequence(size(extents), any_value());
             tile = Ctrl_Wrap(uint32_t, root.wrapped.data(), shape);
         } else {
-            tile = one_in(2) ? hitNewTile(uint32_t, shape) : Ctrl_Alloc(ctrl(), uint32_t, shape);
+            do
+                tile =
+                    one_in(2) ? hitNewTile(uint32_t, shape) : Ctrl_Alloc(ctrl(), uint32_t, shape);
+            while (!tile.data && profile_.faults);
         }
         require(tile.data != nullptr);
         const std::string name = "t" + to_string(&root - roots_.data());
@@ -423,7 +420,8 @@ class Program {
         switch (below(3)) {
         case 0:
             note("move to " + view.name);
-            return check(Ctrl_MoveTo(ctrl(), view.tile));
+            refused(Ctrl_MoveTo(ctrl(), view.tile));
+            return;
         case 1:
             note("move from " + view.name);
             return check(Ctrl_MoveFrom(ctrl(), view.tile));
@@ -478,7 +476,7 @@ class Program {
     }
 
     void touch(const View &view) {
-        if (view.poisoned())
+        if (view.poisoned() || profile_.faults)
             return read(view);
         if (one_in(2) || size(view.window.extents) == 0) {
             note("hitGet " + view.name);
@@ -505,7 +503,7 @@ class Program {
             if (root.last_user != synced)
                 continue;
             root.last_user = nullptr;
-            if (root.wrapped.empty() || root.views[0].poisoned())
+            if (root.wrapped.empty() || root.views[0].poisoned() || profile_.faults)
                 continue;
             compare(root.wrapped, root.model, "the memory of " + root.views[0].name);
             const std::size_t place = below(root.model.size());
@@ -516,20 +514,33 @@ class Program {
     void replace(Root &root) {
         const View whole = std::exchange(root.views, {})[0];
         note("free " + whole.name);
-        check(one_in(2) ? Ctrl_Free(ctrl(), whole.tile) : hit_tileFree(whole.tile));
-        if (!root.wrapped.empty() && !whole.poisoned())
+        const CtrlStatus status =
+            one_in(2) ? Ctrl_Free(ctrl(), whole.tile) : hit_tileFree(whole.tile);
+        if (root.wrapped.empty())
+            check(status);
+        else if (handed_over(status, whole))
             compare(root.wrapped, root.model, "the memory of " + whole.name);
         create(root);
     }
 
+    // Whether a wait on `view`, which returned `status`, has handed it over.
+    [[nodiscard]] bool handed_over(CtrlStatus status, const View &view) const {
+        check(status);
+        if (!profile_.faults)
+            compare({status != CTRL_OK}, {view.poisoned()}, "the poison of " + view.name);
+        return status == CTRL_OK;
+    }
+
     // Which call reports a failure, other than a wait on its poison, depends on the policy.
     void check(CtrlStatus status) const {
-        require(status == CTRL_OK || (profile_.failures && status == CTRL_ERROR_TASK));
+        require(status == CTRL_OK || (profile_.failures && status == CTRL_ERROR_TASK) ||
+                (profile_.faults && tells_of_a_request(Ctrl_LastError())));
     }
 
     // A launch that is refused must change nothing.
     bool refused(CtrlStatus status) {
-        if (!profile_.tight || status != CTRL_ERROR_NO_MEMORY) {
+        if (profile_.faults ? status == CTRL_OK || tells_of_a_request(Ctrl_LastError())
+                            : !profile_.tight || status != CTRL_ERROR_NO_MEMORY) {
             check(status);
             return false;
         }

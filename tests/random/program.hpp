@@ -18,7 +18,14 @@ struct Profile {
     bool priorities = false;    // whether controllers change theirs
     int rank = 0;               // of most tiles; 0 for any
     bool launches_only = false; // on one controller, so that a device can replay runs of them
+    // Whether devices and allocations fail, so that any result may be an error, but none wrong.
+    bool faults = false;
 };
+
+// Whether an error is that of a request that was issued. Any other has refused its call.
+inline bool tells_of_a_request(const std::string &error) {
+    return error.find(" failed: ") != std::string::npos;
+}
 
 // Called when a profile's steps have ended and been checked, with the number of tasks that they
 // issued. If it is true, the program takes as many steps again.

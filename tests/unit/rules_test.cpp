@@ -1,5 +1,6 @@
 #include "dependencies/tracker.hpp"
 #include "random_boxes.hpp"
+#include "support/settings.hpp"
 
 #include <gtest/gtest.h>
 
@@ -57,13 +58,15 @@ TEST(Rules, ConflictingAccessesAreOrderedAndNoOthersAreLinked) {
     }
 }
 
-TEST(Rules, ReadersDoNotWaitForOneAnother) {
+// If each looked at the others, this would not end.
+TEST(Rules, AMillionReadersDoNotWaitForOneAnother) {
     const Extents extents{4, 1, 1, 1};
     Accesses accesses(extents);
     accesses.add(Box::whole(extents), true);
-    for (int i = 0; i < 1000; i++)
+    constexpr std::size_t readers = 1'000'000 / thinning;
+    for (std::size_t i = 0; i < readers; i++)
         ASSERT_EQ(accesses.add(Box::whole(extents), false).size(), 1U);
-    EXPECT_EQ(accesses.add(Box::whole(extents), true).size(), 1000U);
+    EXPECT_EQ(accesses.add(Box::whole(extents), true).size(), readers);
 }
 
 } // namespace
