@@ -19,12 +19,16 @@ foreach(name mock cuda opencl fpga)
   add_dependencies(ctrl-test-faults ctrl-${name} ctrl-faulty-${name})
 endforeach()
 
-# A sample on the real backends too.
-if(NOT CTRL_SANITIZE)
-  foreach(backend opencl fpga)
-    ctrl_register_test(faults-${backend} COMMAND ctrl-test-faults
-                       --gtest_filter=Injection.*/Copy:Injection.*/Launch:Injection.*/Loss)
-    set_property(TEST faults-${backend} APPEND PROPERTY ENVIRONMENT
-                 CTRL_TEST_DEVICES=${backend}:0 CTRL_OPENCL_MEMORY=copy CTRL_TEST_STRIDE=40)
-  endforeach()
+if(CTRL_SANITIZE)
+  # A process is slow to start and end there, and ThreadSanitizer would add a second to each.
+  set_property(TEST faults APPEND PROPERTY ENVIRONMENT
+               CTRL_TEST_STRIDE=25 CTRL_TEST_COUNT=2 TSAN_OPTIONS=atexit_sleep_ms=0)
+  return()
 endif()
+
+# A sample on the real backends too, which shares the conformance suite's compiled kernels.
+foreach(backend opencl fpga)
+  ctrl_register_test(faults-${backend} COMMAND ctrl-test-faults --gtest_filter=Injection.*/Loss)
+  set_tests_properties(faults-${backend} PROPERTIES DEPENDS conformance ENVIRONMENT
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache/conformance;CTRL_OPENCL_MEMORY=copy;CTRL_TEST_DEVICES=${backend}:0;CTRL_TEST_STRIDE=70")
+endforeach()

@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -25,6 +27,8 @@ Function *next(Function * /*ours*/, const char *name) {
     return reinterpret_cast<Function *>(dlsym(RTLD_NEXT, name));
 }
 
+auto *real_mmap = next(mmap, "mmap");
+
 } // namespace
 
 #pragma GCC visibility push(default)
@@ -34,11 +38,13 @@ extern "C" void *aligned_alloc(std::size_t alignment, std::size_t size) noexcept
     return refuses(__builtin_return_address(0)) ? nullptr : real(alignment, size);
 }
 
-extern "C" void *mmap(void *addr, std::size_t len, int prot, int flags, int fd,
-                      off_t offset) noexcept {
-    static auto *const real = next(mmap, "mmap");
+// A sanitizer calls this while it starts, when neither its checks nor its own mmap work yet.
+extern "C" [[gnu::no_sanitize("thread", "address")]] void *
+mmap(void *addr, std::size_t len, int prot, int flags, int fd, off_t offset) noexcept {
+    if (!real_mmap)
+        return reinterpret_cast<void *>(syscall(SYS_mmap, addr, len, prot, flags, fd, offset));
     return refuses(__builtin_return_address(0)) ? MAP_FAILED
-                                                : real(addr, len, prot, flags, fd, offset);
+                                                : real_mmap(addr, len, prot, flags, fd, offset);
 }
 
 #pragma GCC visibility pop

@@ -154,8 +154,10 @@ TEST_P(Injection, SurfacesSparesTheRestAndLeaksNothing) {
     const bool thorough = std::getenv("CTRL_TEST_DEVICES") != nullptr;
     const std::vector<std::string> devices =
         thorough ? named_devices() : std::vector<std::string>{"mock:0", "mock:3"};
-    const auto stride = static_cast<std::int64_t>(
-        setting("CTRL_TEST_STRIDE", thorough ? 1 : (GetParam().needs_a_start ? 16 : 4) * thinning));
+    const auto stride =
+        static_cast<std::int64_t>(setting("CTRL_TEST_STRIDE", thorough                   ? 1
+                                                              : GetParam().needs_a_start ? 16
+                                                                                         : 4));
     auto shift = static_cast<std::int64_t>(setting("CTRL_TEST_SEED", 0));
     for (const std::string &device : devices) {
         if (!is_present(device))
@@ -175,7 +177,7 @@ TEST_P(RandomInjection, NeverMakesAResultWrong) {
     if (devices.empty())
         devices = {"cpu", "mock:0", "mock:1", "mock:2", "mock:3"};
     const std::uint64_t first = setting("CTRL_TEST_SEED", 1);
-    const std::uint64_t end = first + setting("CTRL_TEST_COUNT", 10 / thinning);
+    const std::uint64_t end = first + setting("CTRL_TEST_COUNT", 6);
     // A device stays lost.
     const std::uint64_t together = fault.operation == Operation::loss ? 2 : end - first;
     for (const bool tight : {false, true}) {

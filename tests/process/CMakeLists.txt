@@ -11,6 +11,9 @@ string(REPEAT "This is no library.\n" 10 text)
 file(WRITE ${broken}/libctrl-text.so ${text})
 add_dependencies(ctrl-test-process ctrl-outdated ctrl-driverless)
 ctrl_needs_plugins(ctrl-test-process)
+# It shares the conformance suite's compiled kernels. ThreadSanitizer would wait a second at each exit.
+set_tests_properties(process PROPERTIES DEPENDS conformance ENVIRONMENT
+  "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache/conformance;TSAN_OPTIONS=atexit_sleep_ms=50")
 
 file(RELATIVE_PATH bin_to_broken ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${broken})
 target_compile_definitions(ctrl-test-process PRIVATE BIN_TO_BROKEN="${bin_to_broken}")

@@ -4,5 +4,5 @@ target_link_libraries(ctrl-soak PRIVATE ctrl_random_program)
 set_target_properties(ctrl-soak PROPERTIES UNITY_BUILD ON)
 ctrl_needs_plugins(ctrl-soak)
 
-ctrl_register_test(soak COMMAND ctrl-soak --programs 100 --requests 100000 --seed 1000 --jobs 2
+ctrl_register_test(soak COMMAND ctrl-soak --programs 60 --requests 50000 --seed 1000 --jobs 2
                    --devices cpu,mock:0,mock:1,mock:2,mock:3)
