@@ -31,18 +31,23 @@ constexpr int long_streak = 8;
 
 DeviceThread::DeviceThread(Device &device, WorkerPool &workers)
     : device_(device), slicer_(device.info) {
-    const auto opened = std::make_shared<std::promise<void>>();
+    // The error is handed over whole, since ThreadSanitizer cannot see two threads share one.
+    const auto opened = std::make_shared<std::promise<std::exception_ptr>>();
     start_thread("ctrl-device", [this, opened, &workers] {
+        std::exception_ptr error;
         try {
             open_lanes(workers);
         } catch (...) {
             lanes_.clear();
-            return opened->set_exception(std::current_exception());
+            error = std::current_exception();
         }
-        opened->set_value();
+        if (error)
+            return opened->set_value(std::move(error));
+        opened->set_value(nullptr);
         serve(workers);
     });
-    opened->get_future().get();
+    if (const std::exception_ptr error = opened->get_future().get())
+        std::rethrow_exception(error);
 }
 
 void DeviceThread::open_lanes(WorkerPool &workers) {
