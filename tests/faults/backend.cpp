@@ -8,6 +8,7 @@
 
 #include <deque>
 #include <thread>
+#include <utility>
 
 namespace ctrl::test::faulty {
 namespace {

@@ -8,8 +8,10 @@
 #include <ctrl/priority.h>
 #include <ctrl/stream.h>
 
+#include <algorithm>
 #include <deque>
 #include <numeric>
+#include <utility>
 
 // A library kernel that needs a workspace and leaves its tile alone, and the same for a device
 // that has no libraries.
@@ -247,13 +249,11 @@ class Features {
 
     // Under the sync policy a call also reports the requests that it issued and that then failed.
     void attempt(const std::function<CtrlStatus()> &call) {
-        const auto refused = [&](CtrlStatus status) {
-            return !note(status) && !tells_of_a_request(story_.errors.back());
-        };
-        if (refused(call()) && refused(call())) {
-            REQUIRE(Ctrl_LastStatus() == CTRL_ERROR_DEVICE_LOST);
-            throw DeviceGone();
-        }
+        for (int tries = 0; tries < 2; tries++)
+            if (note(call()) || tells_of_a_request(story_.errors.back()))
+                return;
+        REQUIRE(Ctrl_LastStatus() == CTRL_ERROR_DEVICE_LOST);
+        throw DeviceGone();
     }
 
     static CtrlStatus status_of(const void *made) { return made ? CTRL_OK : Ctrl_LastStatus(); }

@@ -137,7 +137,7 @@ TEST(LostDevice, ACudaKernelThatFaultsLeavesTheCpuWorking) {
         GTEST_SKIP() << "there is no CUDA device";
     for (const CtrlPolicy policy : {CTRL_POLICY_SYNC, CTRL_POLICY_ASYNC})
         expect_success([=] {
-            lose_a_device("cuda:0", policy, "cpu", "illegal", [](PCtrl ctrl, const Tile &to) {
+            lose_a_device("cuda:0", policy, "cpu", "CUDA_ERROR", [](PCtrl ctrl, const Tile &to) {
                 Ctrl_Launch(ctrl, store_far_away, Ctrl_Threads(1), to);
             });
         });
