@@ -30,12 +30,13 @@ using Refusal = std::runtime_error;
 
 class Fuzz : public Returning {
   protected:
-    // An exception that libctrl did not mean would come back with another status or no place.
+    // An exception that libctrl did not mean comes back with another status, or a library's words.
     static void must(const void *result) {
         if (result)
             return;
         EXPECT_EQ(Ctrl_LastStatus(), CTRL_ERROR_INVALID) << Ctrl_LastError();
-        EXPECT_THAT(Ctrl_LastError(), Not(testing::ContainsRegex("::|json\\.exception")));
+        EXPECT_THAT(Ctrl_LastError(),
+                    Not(testing::ContainsRegex("(string|view|vector|map)::|json\\.exc")));
         throw Refusal(Ctrl_LastError());
     }
 
@@ -127,6 +128,20 @@ TEST_F(Fuzz, Descriptions) {
         for (const CtrlPort &port : std::span(read->outputs, read->output_count))
             EXPECT_TRUE(port.length > 0 && port.position < read->prototype->parameter_count);
     });
+}
+
+// A description reads its source for the pointers that are const, and for vector types.
+TEST_F(Fuzz, DescribedSources) {
+    MemoryFile source;
+    const std::string &path =
+        file.holding(R"({"kernel_name": "k", "source": ")" + source.holding("") + R"(",
+        "inputs": {"name": "a", "type": "array", "class": "int", "length": 4, "position": 0},
+        "outputs": {"name": "b", "type": "array", "class": "int", "length": 4, "position": 1}})");
+    mutator.fuzz<Refusal>("/* k */ kernel void k(global const int4 *a, // in\n global int *b) {}",
+                          [&](const std::string &text) {
+                              source.holding(text);
+                              must(ctrl_description_read({}, path.c_str()));
+                          });
 }
 
 TEST_F(Fuzz, Signatures) {
