@@ -147,6 +147,8 @@ void DeviceThread::serve(WorkerPool &workers) {
     prctl(PR_SET_TIMERSLACK, 1000); // the default would add 50 µs to every sleep
     // A device that computes on the host's cores needs the one that spinning would take.
     const Duration spin = device_.info.shares_host_memory ? spin_time / 4 : spin_time;
+    if (!device_.info.shares_host_memory && !device_.info.emulator)
+        workers.linger();
     bool borrowing = false;
     const auto borrow_core = [&](bool wanted) {
         if (std::exchange(borrowing, wanted) != wanted)

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration search_time = 200us;
+constexpr Duration search_time = 200us, long_search_time = 1ms;
 // An idle worker looks at the jobs so many times for each look at the ready nodes. That spares the
 // line which the issuer writes, and lets a chain of tiny tasks grow before a worker takes it.
 constexpr int polls_a_round = 16;
@@ -163,7 +163,8 @@ void WorkerPool::serve(Worker &self) {
         }
         if (any) {
             worked = Clock::now();
-        } else if (now - worked > search_time || self.index >= width()) {
+        } else if (now - worked > (lingers_ ? long_search_time : search_time) ||
+                   self.index >= width()) {
             sleep(self);
             worked = Clock::now();
         } else if (now - worked > yield_after) {

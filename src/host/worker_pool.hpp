@@ -35,6 +35,12 @@ class WorkerPool final : public Executor {
     void lend_core() { lent_++; }
     void return_core() { lent_--; }
 
+    // Whether a thread may spin for a millisecond while an accelerator works.
+    [[nodiscard]] bool has_spare_cores() const { return size() >= 4; }
+    // The host's work will come between an accelerator's steps, and waking sixteen workers for it
+    // takes 30 µs.
+    void linger() { lingers_ = has_spare_cores(); }
+
     [[nodiscard]] bool any_asleep() const { return sleepers_ > 0; }
 
     void push(Node &node) override;
@@ -120,6 +126,7 @@ class WorkerPool final : public Executor {
 
     alignas(2 * cache_line) std::atomic<int> lent_{0};
     std::atomic<int> sleepers_{0}; // written under the lock
+    std::atomic<bool> lingers_{false};
 
     // For each job: odd while it is open, and different for each use. Idle workers poll these.
     alignas(2 * cache_line) std::array<std::atomic<std::uint32_t>, max_jobs> notices_{};

@@ -5,6 +5,7 @@
 // that is written with one buffer overlaps like one written with two.
 #pragma once
 
+#include "coherence/route.hpp"
 #include "groups/stay.hpp"
 #include "memory/geometry.hpp"
 #include "memory/image.hpp"
@@ -69,6 +70,7 @@ class Storage {
     const CtrlSite site;
     History empty_accesses;
     Stay stay;
+    Route route;
 
   private:
     struct Refund {

@@ -100,6 +100,19 @@ bool Call::fetch_missing(const Operand &operand, Image &current, bool may_rename
     return &image != &current;
 }
 
+void Call::forward(std::span<const TaskOperand> operands) {
+    for (const TaskOperand &operand : operands) {
+        Storage &storage = operand.storage();
+        const MemoryId memory = operand.image->memory;
+        if (!operand.part)
+            storage.route.read(memory);
+        const auto next = operand.write ? storage.route.written(memory) : std::nullopt;
+        Image *image = next && !operand.part ? storage.find_image(*next) : nullptr;
+        if (image && !(image->device && image->device->lost()))
+            fetch(operand, *image, false);
+    }
+}
+
 void Call::copy(const Box &box, Image &from, Image &to) {
     transfer(from, box, to, box);
     if (from.memory != to.memory)
@@ -127,8 +140,17 @@ void Call::transfer(Image &from, const Box &from_box, Image &to, const Box &to_b
         submit(request, to.device->thread()->upload_lane());
     } else {
         from.device->traffic.downloaded += bytes;
-        submit(request, from.device->thread()->download_lane());
+        submit(request, download_lane(*from.device, request));
     }
+}
+
+// A synchronous program has nothing to overlap with the kernel that writes the data, and in that
+// kernel's lane the download follows without a turn of the host's.
+Executor &Call::download_lane(Device &device, Request &request) {
+    const std::span<Node *const> before = runtime.found.distinct();
+    const bool trails = controller.synchronous && before.size() == 1 &&
+                        static_cast<const Request *>(before.front())->kernel();
+    return trails ? compute_lane(device, request) : device.thread()->download_lane();
 }
 
 void Call::zero(const Box &box, Image &image) {
@@ -206,8 +228,10 @@ void Call::await(Waiter &waiter) {
 // Waking a thread takes tens of microseconds, but spinning must not take a core that computes.
 Duration Call::spin_time() const {
     using namespace std::chrono_literals;
-    const bool spare_core = controller.device.memory != host_memory && runtime.workers.size() >= 4;
-    return spare_core ? 1ms : 50us;
+    const Device &device = controller.device;
+    const bool cores_rest =
+        device.memory != host_memory || (controller.synchronous && !device.thread());
+    return cores_rest && runtime.workers.has_spare_cores() ? 1ms : 50us;
 }
 
 void Call::wait_for_found() {

@@ -51,6 +51,10 @@ class Call {
                !operand.storage().coherence.settled(image.memory, true) && fork(image);
     }
 
+    // For a synchronous task that has been linked: sends what it writes to where that has been
+    // wanted before. The call does not wait for these copies.
+    void forward(std::span<const TaskOperand> operands);
+
     // Each makes the image a holder of the box.
     void copy(const Box &box, Image &from, Image &to);
     void zero(const Box &box, Image &image);
@@ -105,6 +109,7 @@ class Call {
     [[nodiscard]] Duration spin_time() const;
     void note_wrap(TileSlot &slot);
     bool fetch_missing(const Operand &operand, Image &current, bool may_rename);
+    Executor &download_lane(Device &device, Request &request);
     Image &rename_if_busy(Image &image);
     bool fork(Image &image);
     void summarise(Image &image);

@@ -11,6 +11,8 @@ void claim(Call &call, const Operands &operands) {
             operand.storage().stay.end();
             call.return_home(operand.storage(), Storage::TwinUsers::runtime);
             call.fetch(operand, operand.storage().home(), false);
+            if (!operand.part)
+                operand.storage().route.read(host_memory);
             if (operand.write)
                 operand.storage().coherence.written(host_memory, operand.box());
         }

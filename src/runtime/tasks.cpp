@@ -65,12 +65,13 @@ void start(Call &call, Request &request, Executor &executor, bool host_work, Run
     Waiter caller; // others may look at it until this thread has the lock again
     bool ready = false;
     commit([&] { ready = call.link(request, here ? caller : executor); });
-    if (here && !ready) {
-        const trace::Stall stall(call.runtime.found, call.site);
-        call.await(caller);
-    } else {
-        call.lock.unlock();
-    }
+    std::optional<trace::Stall> stall;
+    if (here && !ready)
+        stall.emplace(call.runtime.found, call.site);
+    if (waits)
+        commit([&] { call.forward(call.runtime.operands); });
+    stall ? call.await(caller) : call.lock.unlock();
+    stall.reset();
     if (here) {
         run_here();
         request.end();

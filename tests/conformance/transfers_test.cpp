@@ -1,6 +1,8 @@
 // The calls that move or wait for tiles, and the bytes that cross to and from a device.
 #include "conformance/fixture.hpp"
 
+#include <numeric>
+#include <random>
 #include <thread>
 
 namespace ctrl::test {
@@ -142,6 +144,48 @@ TEST_P(Traffic, ReadingKeepsTheDevicesCopyAndWritingDoesNot) {
     Ctrl_WaitTile(ctrl, tile);
     blend(ctrl, tile, tile);
     expect_moved({10'000, 10'000, 0});
+}
+
+TEST_P(Traffic, ASynchronousLoopSendsEachResultAheadUntilOneIsNotWanted) {
+    const Tile tile = make(square);
+    const std::uint64_t ahead = policy() == CTRL_POLICY_SYNC ? 10'000 : 0;
+    for (std::uint32_t i = 0; i < 5; i++) {
+        count_up(ctrl, tile, i);
+        expect_moved({0, i < 3 ? 0 : ahead, 0});
+        EXPECT_EQ(values(tile), sequence(10'000, i));
+        expect_moved({0, i < 3 ? 10'000 : 10'000 - ahead, 0});
+    }
+    for (std::uint32_t i = 0; i < 3; i++)
+        count_up(ctrl, tile, 7 * i);
+    expect_moved({0, ahead, 0});
+    EXPECT_EQ(values(tile), sequence(10'000, 14));
+}
+
+TEST_P(Traffic, WhatIsSentAheadNeverReplacesNewerData) {
+    // Large enough to be staged at first, and then pinned.
+    constexpr std::int64_t size = 50'000;
+    const Tile tile = make(hitNewShapeSize(size), 1);
+    Values expected = sequence(size, 1);
+    std::mt19937 random(1);
+    for (int i = 0; i < 200; i++) {
+        // The host and the device mostly take turns.
+        const bool on_host = i % 2 != (random() % 16 == 0);
+        if (on_host && random() % 16 == 0) {
+            hit(tile, i) = expected[i] = 5;
+        } else if (on_host) {
+            Ctrl_HostTask(ctrl, act_io, tile, task([i](const Tile &own) { hit(own, i) += 1; }));
+            expected[i] += 1;
+        } else {
+            blend(ctrl, tile, tile);
+            for (std::uint32_t &value : expected)
+                value = 3 * value + value;
+        }
+        if (i % 20 == 19) {
+            ASSERT_EQ(values(tile), expected) << "at step " << i;
+            std::iota(expected.begin(), expected.end(), i);
+            std::ranges::copy(expected, hit_tileData(tile));
+        }
+    }
 }
 
 TEST_P(Traffic, AViewMovesOnlyItsOwnRegion) {
