@@ -1,19 +1,20 @@
 #include "cpu/cpu_kernel.hpp"
 
-#include "support/parameters.hpp"
 #include "cpu/blocks.hpp"
 #include "dynamic/source_kernel.hpp"
 #include "host/task_scope.hpp"
 #include "pieces/block.hpp"
+#include "support/parameters.hpp"
 
 namespace ctrl {
 namespace {
 
-// Spreading costs a few microseconds, and taking a chunk a fraction of one.
+// Spreading costs a few microseconds, and taking a chunk a fraction of one. Short chunks let a
+// job that runs backwards find more of its data in the cache.
 constexpr float shortest_spread_ns = 5'000;
 constexpr float shortest_share_ns = 1'000;
-constexpr float shortest_further_chunk_ns = 10'000;
-constexpr int chunks_a_worker = 8;
+constexpr float shortest_further_chunk_ns = 1'500;
+constexpr int chunks_a_worker = 16;
 
 // Urgent work waits for one chunk.
 constexpr float longest_chunk_ns = 1'000'000;

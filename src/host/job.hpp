@@ -3,7 +3,7 @@
 // Each worker has a share of a job's chunks, on a cache line of its own, and takes from other
 // shares only once the job has outlasted its own by a while. So a short job costs no lock and no
 // contended write but its end, and in a loop each worker meets the data that is already in its
-// cache.
+// cache. Every other job takes its shares backwards, and so begins with what the last left there.
 #pragma once
 
 #include "support/cache_control.hpp"
@@ -73,6 +73,7 @@ class Job {
     std::vector<Share> shares_;
     std::atomic<const void *> recent_context_{&body_}; // in a loop it stays the same
     alignas(2 * cache_line) ChunkBody body_{};
+    std::atomic<bool> backwards_{false}; // a helper that reads an old value still claims rightly
     alignas(2 * cache_line) std::atomic<std::uint32_t> unfinished_{0};
     std::atomic<bool> failed_{false};
     std::exception_ptr error_; // written by whoever sets `failed_`

@@ -1,8 +1,8 @@
 #include "pieces/footprint.hpp"
 
-#include "support/parameters.hpp"
 #include "errors/error.hpp"
 #include "memory/geometry.hpp"
+#include "support/parameters.hpp"
 
 namespace ctrl {
 namespace {
