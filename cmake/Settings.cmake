@@ -62,6 +62,16 @@ function(ctrl_add_plugin name)
   install(TARGETS ctrl-${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/ctrl)
 endfunction()
 
+# Makes the text of each FILE a string literal, which `target` gets by #include "FILE.inc".
+function(ctrl_embed_text target)
+  foreach(file IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT embedded/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
+
 # Compiles the C++ files of each folder as one, for every target of a directory and those below it.
 # Parsing headers is most of a file's cost, so this builds and lints several times faster. Names in
 # the unnamed namespaces of one folder must therefore differ.

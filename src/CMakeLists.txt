@@ -79,6 +79,7 @@ target_compile_definitions(ctrl_core PRIVATE CTRL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ctrl_core PUBLIC ctrl::headers fmt::fmt PkgConfig::HWLOC Threads::Threads
                                        ${CMAKE_DL_LIBS})
 
+add_subdirectory(check)
 add_subdirectory(dynamic)
 add_subdirectory(streams)
 

@@ -56,6 +56,7 @@ function(ctrl_needs_plugins target)
 endfunction()
 
 add_subdirectory(conformance)
+add_subdirectory(check)
 add_subdirectory(process)
 add_subdirectory(python)
 add_subdirectory(random)

@@ -8,13 +8,3 @@ add_library(ctrl-backend-common STATIC binary_cache.cpp declared_names.cpp devic
 target_include_directories(ctrl-backend-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(ctrl-backend-common SYSTEM PRIVATE ${XXHASH_HEADERS})
 target_link_libraries(ctrl-backend-common PUBLIC ctrl::headers fmt::fmt)
-
-# Makes the text of each FILE a string literal, which `target` gets by #include "FILE.inc".
-function(ctrl_embed_text target)
-  foreach(file IN LISTS ARGN)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-    file(READ ${file} text)
-    file(CONFIGURE OUTPUT embedded/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
-  endforeach()
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
-endfunction()

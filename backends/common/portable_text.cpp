@@ -25,6 +25,9 @@ Tokens portable_text(std::string_view text, std::span<const std::string_view> re
         if (is_one_of(token.text, {"ctrl_closed", "ctrl_take"})) {
             token = {Token::Kind::number, token.space, "0"};
             i = closing(tokens, i + 1);
+        } else if (matches(tokens, i, {"ctrl_checking", "(", ")", "?", "ctrl_check_hit"})) {
+            i = closing(tokens, i + 5) + 1;
+            continue;
         } else if (matches(tokens, i, {"(", "(", "void", "*", ")", "0", ")"})) {
             token.text = "(CTRL_DEVICE_NULL)";
             i = closing(tokens, i);

@@ -7,7 +7,7 @@
 
 namespace ctrl::common {
 
-// - The host's guard in hit() becomes 0.
+// - The host's guard in hit() becomes 0, and the branch that CTRL_CHECKED adds is dropped.
 // - In hit(), though not in hitGet(), `view.last` becomes `view.last_data`: the two go through
 //   different pointers, so each needs a bound of its own.
 // - C's NULL becomes CTRL_DEVICE_NULL, and a long double literal a double one.

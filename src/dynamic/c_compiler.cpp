@@ -156,6 +156,21 @@ void *load(const std::string &library) {
     return handle;
 }
 
+const char *options_for(Effort effort) {
+    switch (effort) {
+    case Effort::optimise:
+        return "-O2 -w " CTRL_USER_FLAGS;
+    case Effort::quick:
+        return "-O1 -fexceptions -Werror=implicit-function-declaration " CTRL_USER_FLAGS;
+    case Effort::quick_cxx:
+        return "-x c++ -std=c++20 -O1 -w " CTRL_USER_FLAGS;
+    case Effort::check:
+        break;
+    }
+    return "-Werror=implicit-function-declaration -Werror=int-conversion "
+           "-Werror=incompatible-pointer-types -Werror=return-type";
+}
+
 } // namespace
 
 std::string preprocess(const std::string &source) {
@@ -166,12 +181,9 @@ std::string preprocess(const std::string &source) {
 }
 
 const void *compile(const std::string &source, Effort effort, const char *symbol) {
-    const char *options = effort == Effort::optimise
-                              ? "-O2 -w " CTRL_USER_FLAGS
-                              : "-Werror=implicit-function-declaration -Werror=int-conversion "
-                                "-Werror=incompatible-pointer-types -Werror=return-type";
-    const std::string library = build(source, fmt::format("-shared -fPIC -s {}", options),
-                                      [](std::string output) { return output; });
+    const std::string library =
+        build(source, fmt::format("-shared -fPIC -s {}", options_for(effort)),
+              [](std::string output) { return output; });
     if (!symbol)
         return nullptr;
     const void *address = dlsym(load(library), symbol);

@@ -11,7 +11,8 @@ namespace ctrl::dynamic {
 // The expansion of `source`, with line markers and its #include lines.
 std::string preprocess(const std::string &source);
 
-enum class Effort { check, optimise };
+// The quick ones are for code that is run under CTRL_CHECK, whose findings are thrown through it.
+enum class Effort { check, optimise, quick, quick_cxx };
 
 // The address of `symbol` in the compiled source, which stays loaded. With no symbol, nothing is
 // loaded.

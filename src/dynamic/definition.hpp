@@ -16,7 +16,7 @@ namespace ctrl::dynamic {
 class Definition : public CtrlPrototype {
   public:
     struct Implementation : CtrlImplementation {
-        std::string host_source; // of a GENERIC or CPU one
+        std::string host_source, includes; // of a GENERIC or CPU one
     };
 
     // What a launch must give a tile for the kernel to stay inside it.

@@ -55,8 +55,10 @@ class Builder {
             Definition::Implementation &added = made->add(bodies_[i].kind, text_.bodies[i].site);
             added.parameters = made->keep(parameter_list());
             added.body = made->keep("{" + join(text_.bodies[i].tokens) + "}");
-            if (runs_on_host(added.kind))
+            if (runs_on_host(added.kind)) {
                 added.host_source = host_source(added.body);
+                added.includes = text_.includes;
+            }
             study(i, *made);
         }
         return made;
@@ -240,6 +242,12 @@ const CtrlPrototype &define_from_text(const char *signature, const CtrlText *dec
               byte_size(max_source_bytes));
     return interned<Definition>(key,
                                 [&] { return Builder(signature, declarations, bodies).build(); });
+}
+
+std::string includes_of(const CtrlImplementation &implementation) {
+    return implementation.run || !runs_on_host(implementation.kind)
+               ? ""
+               : static_cast<const Definition::Implementation &>(implementation).includes;
 }
 
 decltype(CtrlImplementation::run) host_code(const CtrlImplementation &implementation) {

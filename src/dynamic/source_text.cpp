@@ -118,7 +118,8 @@ void check_brackets(const Tokens &tokens, CtrlSite site) {
               open.back().first);
 }
 
-// Whether an assignment or increment follows the token at `at`.
+} // namespace
+
 bool assigns(const Tokens &tokens, std::size_t at) {
     std::string symbols;
     for (at++; at < tokens.size() && tokens[at].kind == Token::Kind::symbol &&
@@ -131,8 +132,6 @@ bool assigns(const Tokens &tokens, std::size_t at) {
             return !symbols.starts_with("==");
     return false;
 }
-
-} // namespace
 
 std::string line_directive(CtrlSite site) {
     return fmt::format("\n#line {} {}\n", site.line, quote(site.file));

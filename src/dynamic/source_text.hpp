@@ -26,6 +26,9 @@ ExpandedText expand(const CtrlText &declarations, std::span<const CtrlText> bodi
 
 std::string line_directive(CtrlSite site);
 
+// Whether an assignment or increment follows the token at `at`.
+bool assigns(const common::Tokens &tokens, std::size_t at);
+
 // A hit() or hitGet() of a tile that is named directly.
 struct TileUse {
     std::string tile;

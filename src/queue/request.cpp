@@ -1,5 +1,6 @@
 #include "queue/request.hpp"
 
+#include "check/hooks.hpp"
 #include "devices/device.hpp"
 #include "host/task_scope.hpp"
 #include "trace/hooks.hpp"
@@ -94,6 +95,8 @@ FailurePtr Request::fail() {
 
 void Request::call(LaneResources *lane) const {
     const CtrlBlock block{threads, {0, 0, 0}, threads.count, false, distinct};
+    if (checker::on() && !lane && !routine->built_in)
+        return TaskScope::run([&] { checker::call(*this, block); });
     TaskScope::run([&] { routine->implementation.run(arguments_, &block); }, lane);
 }
 

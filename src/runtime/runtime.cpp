@@ -25,6 +25,8 @@ void run_request(Request &request) {
         } else if (request.idle) {
             if (request.early_error)
                 std::rethrow_exception(request.early_error);
+        } else if (checker::on()) {
+            checker::launch(runtime, request);
         } else if (!runtime.cache_blocker.run_with_followers(request)) {
             runtime.registry.cpu().direct_lane().launch(*request.routine->kernel, request.launch());
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blocking/cache_blocker.hpp"
+#include "check/hooks.hpp"
 #include "devices/registry.hpp"
 #include "host/store_tuner.hpp"
 #include "runtime/controller.hpp"
@@ -29,7 +30,9 @@ class Runtime {
     HostLane &host_lane(Controller &controller, int number);
     [[nodiscard]] bool any_host_task() const; // that has not ended
 
-    const bool traced = trace::start(); // before any thread starts
+    // Both before any thread starts.
+    const bool checks = checker::start();
+    const bool traced = trace::start();
     Topology topology;
     WorkerPool workers;
     const CacheBlocker cache_blocker{workers};

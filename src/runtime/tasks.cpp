@@ -159,6 +159,8 @@ void issue_launch(Runtime &runtime, Controller &controller, CtrlSite site,
                   const void *arguments) {
     check(threads);
     const LaunchCall launch{prototype, threads, static_cast<const std::byte *>(arguments)};
+    if (checker::on() && checker::issue(runtime, controller, site, launch, launch.space()))
+        return;
     if (controller.group)
         return launch_on_group(runtime, controller, site, launch, launch.space());
     Device &device = controller.device;
@@ -186,6 +188,8 @@ void issue_block(Runtime &runtime, Controller &controller, CtrlSite site, const 
     LaunchCall launch = given;
     launch.placements = given.placements ? given.placements : placements.data();
 
+    if (checker::on() && checker::issue(runtime, controller, site, launch, block))
+        return;
     if (controller.group)
         return launch_on_group(runtime, controller, site, launch, block);
     Device &device = controller.device;

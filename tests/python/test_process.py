@@ -1,7 +1,8 @@
-"""Ctrl-C, exit and fork, each in an interpreter of its own."""
+"""Ctrl-C, exit, fork and the checker, each in an interpreter of its own."""
 
 import signal
 import textwrap
+from unittest import mock
 
 import numpy as np
 from support import TEXT_DEVICES, Test
@@ -44,6 +45,17 @@ class Process(Test):
             print(x[0], y[0])
         """
         self.assertEqual(self.check(text, "interrupted\n" * 6 + "4.0 5.0\n"), "")
+
+    @mock.patch.dict("os.environ", CTRL_CHECK="1")
+    def test_the_checker_names_the_line_of_a_body(self):
+        text = """
+            shift = ctrl.kernel("shift(IO float a)", "\\nhit(a, threadId.x + 1) = 1;")
+            try:
+                ctrl.open("cpu", "sync").launch(shift, ctrl.zeros(5, "float32"))
+            except ctrl.Error as error:
+                print(str(error).split("failed: ")[1].split(", which")[0])
+        """
+        self.check(text, "<body of shift>:2: thread (4) writes element (5) of tile 'a'\n")
 
     def test_a_call_answers_ctrl_c(self):
         device = self.device("opencl")
