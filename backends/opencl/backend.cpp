@@ -21,7 +21,7 @@ class Backend final : public backend::Backend {
             info.shares_host_memory &= setting_ != Memory::own;
             // A mirrored buffer may be used by only one queue at a time.
             info.compute_lanes = info.shares_host_memory ? 1 : 2;
-            info.any_thread_drives = true;
+            info.any_thread_drives = info.mixes_downloads = true;
             devices.push_back(info);
         }
         return devices;

@@ -55,6 +55,8 @@ struct DeviceInfo {
     bool shares_host_memory = false;
     // A user's thread that waits for the device may call its lanes, in place of the core's own.
     bool any_thread_drives = false;
+    // A lane that launches may be given downloads too, and keeps them in order with the launches.
+    bool mixes_downloads = false;
     int compute_lanes = 1;
     int endless_lanes = 0;       // how many endless launches may run at once
     std::vector<CtrlKind> kinds; // those that it runs, the most specific first
@@ -149,10 +151,10 @@ struct Span {
     std::chrono::steady_clock::time_point begin, end;
 };
 
-// An in-order queue of commands. The core gives a lane either copies, or launches and zeroings, and
-// copies between two fences never depend on one another. One thread of the core makes all of a
-// device's lanes and, but for `any_thread_drives`, is the only one to call them. No two threads
-// call a device's lanes at once, and no call should wait for the device.
+// An in-order queue of commands. But for `mixes_downloads`, the core gives a lane either copies, or
+// launches and zeroings. Copies between two fences never depend on one another. One thread of the
+// core makes all of a device's lanes and, but for `any_thread_drives`, is the only one to call
+// them. No two threads call a device's lanes at once, and no call should wait for the device.
 class Lane : public Object {
   public:
     virtual void upload(Buffer &to, const std::byte *from, const Rect &rect) = 0;

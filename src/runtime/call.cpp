@@ -148,7 +148,8 @@ void Call::transfer(Image &from, const Box &from_box, Image &to, const Box &to_b
 // kernel's lane the download follows without a turn of the host's.
 Executor &Call::download_lane(Device &device, Request &request) {
     const std::span<Node *const> before = runtime.found.distinct();
-    const bool trails = controller.synchronous && before.size() == 1 &&
+    const bool trails = controller.synchronous && device.info.mixes_downloads &&
+                        before.size() == 1 &&
                         static_cast<const Request *>(before.front())->kernel();
     return trails ? compute_lane(device, request) : device.thread()->download_lane();
 }

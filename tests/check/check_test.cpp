@@ -274,8 +274,11 @@ TEST_P(Check, ARebuiltKernelIsCheckedWithoutItsText) {
     EXPECT_EQ(hitGet(to, 3, 5), 115U);
     EXPECT_THAT(finding(POKE(poke_on_cpu, 3, 3, 0, 0)),
                 HasSubstr("rebuilt.c:13: thread (1, 2) uses element (3, 3) of tile 'from', and"));
-    EXPECT_THAT(finding(POKE(poke_with_global, 0, 0, 0, 6)),
-                HasSubstr("rebuilt.c:23: thread (1, 2) uses element (0, 6) of tile 'to'"));
+    // Every member of a group compiles the kernel, and a real device knows no global of the host's.
+    if (device().find('+') == std::string::npos) {
+        EXPECT_THAT(finding(POKE(poke_with_global, 0, 0, 0, 6)),
+                    HasSubstr("rebuilt.c:23: thread (1, 2) uses element (0, 6) of tile 'to'"));
+    }
 }
 
 TEST(CheckDeathTest, RebuiltPlainCodeEndsTheProcess) {

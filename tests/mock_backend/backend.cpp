@@ -56,7 +56,7 @@ class Device : public backend::Device {
   public:
     Device(const Model &model, backend::Device &cpu, std::uint32_t seed)
         : model_(model), cpu_(cpu), next_seed_(seed),
-          hardware_(model.mebibytes << 20, model.addressable) {}
+          hardware_(model.mebibytes << 20, model.addressable, model.stages) {}
 
     std::unique_ptr<backend::Buffer> allocate(std::size_t bytes) override {
         hardware_.throw_if_lost();
@@ -124,6 +124,7 @@ class Backend : public backend::Backend {
             info.peak_gflops = 1e9; // "auto" must pass over an emulator, however fast
             info.emulator = true;
             info.any_thread_drives = !model.pins || model.shares_host_memory;
+            info.mixes_downloads = model.stages;
             info.shares_host_memory = model.shares_host_memory;
             info.compute_lanes = model.compute_lanes;
             if (model.runs_cpu_kinds)

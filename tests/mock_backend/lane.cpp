@@ -43,19 +43,24 @@ class Lane : public backend::Lane {
           worker_([this](const std::stop_token &stop) { work(stop); }) {}
 
     void upload(backend::Buffer &to, const std::byte *from, const Rect &rect) override {
+        note(copies_);
         add_copy(checked_bytes(local(to), rect, rect.to), from, rect);
     }
 
     void download(std::byte *to, backend::Buffer &from, const Rect &rect) override {
+        if (!hardware_.mixes_downloads)
+            note(copies_);
         add_copy(to, checked_bytes(local(from), rect, rect.from), rect);
     }
 
     void copy(backend::Buffer &to, backend::Buffer &from, const Rect &rect) override {
+        note(copies_);
         add_copy(checked_bytes(local(to), rect, rect.to), checked_bytes(from, rect, rect.from),
                  rect);
     }
 
     void zero(backend::Buffer &to, const Rect &rect) override {
+        note(computes_);
         add([bytes = checked_bytes(local(to), rect, rect.to), rect] {
             for (std::size_t row = 0; row < rect.rows; row++)
                 std::memset(bytes + rect.to.offset + row * rect.to.pitch, 0, rect.width);
@@ -63,6 +68,7 @@ class Lane : public backend::Lane {
     }
 
     void launch(backend::Kernel &prepared, const backend::Launch &launch) override {
+        note(computes_);
         auto &kernel = static_cast<Kernel &>(prepared);
         for (backend::Buffer *buffer : launch.buffers)
             if (buffer)
@@ -110,6 +116,11 @@ class Lane : public backend::Lane {
         const Memory *owner = own(buffer).owner();
         require(!owner || owner == &hardware_.memory, "a buffer belongs to another device");
         return buffer;
+    }
+
+    void note(bool &use) {
+        use = true;
+        require(!copies_ || !computes_, "a lane both copies and computes");
     }
 
     void add(Command command) {
@@ -175,6 +186,7 @@ class Lane : public backend::Lane {
     // The thread that drives the device alone.
     std::vector<Command> unflushed_;
     std::uint64_t fences_polled_ = 0;
+    bool copies_ = false, computes_ = false;
 
     // The worker alone.
     std::unique_ptr<backend::Lane> cpu_;

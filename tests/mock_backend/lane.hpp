@@ -23,7 +23,8 @@ struct Kernel : backend::Kernel {
 
 // What the lanes of one device share.
 struct Hardware {
-    Hardware(std::size_t capacity, bool addressable) : memory(capacity, addressable) {}
+    Hardware(std::size_t capacity, bool addressable, bool mixes)
+        : memory(capacity, addressable), mixes_downloads(mixes) {}
 
     void throw_if_lost() const {
         if (lost)
@@ -31,6 +32,7 @@ struct Hardware {
     }
 
     Memory memory;
+    const bool mixes_downloads;
     // Commands run under a shared lock and `lost` is set under the exclusive one, so a lost device
     // touches no memory.
     std::shared_mutex power;
