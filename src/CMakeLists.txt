@@ -50,6 +50,8 @@ add_library(ctrl_core OBJECT
   runtime/exit.cpp
   runtime/group_launch.cpp
   runtime/hand_over.cpp
+  runtime/host_work.cpp
+  runtime/moves.cpp
   runtime/partials.cpp
   runtime/runtime.cpp
   runtime/scratch_tiles.cpp
@@ -57,12 +59,12 @@ add_library(ctrl_core OBJECT
   runtime/tasks.cpp
   runtime/tile_copy.cpp
   runtime/tiles.cpp
+  runtime/view_pieces.cpp
   scheduling/arbiter.cpp
   scheduling/cost_model.cpp
   scheduling/inheritance.cpp
   scheduling/ready_list.cpp
   scheduling/slicer.cpp
-  scheduling/view_pieces.cpp
   trace/format.cpp
   trace/hooks.cpp
   trace/json_writer.cpp

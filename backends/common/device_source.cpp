@@ -2,6 +2,7 @@
 
 #include "common/portable_text.hpp"
 #include "common/roles.hpp"
+#include "support/raise.hpp"
 
 #include <ctrl/backend.hpp>
 
@@ -17,8 +18,7 @@ std::string line_directive(CtrlSite site) {
 }
 
 [[noreturn]] void refuse(CtrlSite site, std::string_view type, std::string_view cause) {
-    throw backend::Error(CTRL_ERROR_COMPILE,
-                         fmt::format("{}:{}: the type {} {}", site.file, site.line, type, cause));
+    raise(CTRL_ERROR_COMPILE, "{}:{}: the type {} {}", site.file, site.line, type, cause);
 }
 
 // The device's name for a type of this class and size; empty for one that is not arithmetic.

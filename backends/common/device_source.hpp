@@ -10,6 +10,7 @@
 #pragma once
 
 #include "common/declared_names.hpp"
+#include "support/parameters.hpp"
 
 #include <ctrl/descriptor.h>
 
@@ -38,13 +39,5 @@ struct DeviceSource {
 // Throws CTRL_ERROR_COMPILE if the kernel needs a type that a device cannot be given.
 DeviceSource assemble(const CtrlPrototype &prototype, const CtrlImplementation &implementation,
                       std::span<const std::string_view> reserved);
-
-inline std::span<const CtrlParameter> parameters_of(const CtrlPrototype &prototype) {
-    return {prototype.parameters, static_cast<std::size_t>(prototype.parameter_count)};
-}
-
-inline bool is_reduction(CtrlRole role) {
-    return role >= CTRL_ROLE_REDUCE_SUM;
-}
 
 } // namespace ctrl::common

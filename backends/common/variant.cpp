@@ -2,6 +2,7 @@
 
 #include "common/device_source.hpp"
 #include "common/work_group.hpp"
+#include "support/parameters.hpp"
 
 #include <limits>
 
@@ -26,16 +27,12 @@ Variant variant_for(std::span<const CtrlParameter> parameters, const backend::La
     return {rank, dense, narrow, launch.distinct};
 }
 
-bool is_empty(const CtrlView &view) {
-    return std::find(std::begin(view.card), std::end(view.card), 0) != std::end(view.card);
-}
-
 std::optional<Held> held_in(const backend::Buffer &buffer, const CtrlTile &tile,
                             std::size_t element) {
     const std::int64_t offset = offset_in(buffer, tile);
     const Held held{offset < 0 ? divide_up(-offset, static_cast<std::int64_t>(element)) : 0,
                     tile.view.last};
-    if (is_empty(tile.view) || held.last < held.first)
+    if (elements_of(tile.view) == 0 || held.last < held.first)
         return {};
     return held;
 }

@@ -1,6 +1,8 @@
 // What a kernel's compilation may assume of its launches, and what those need beside their tiles.
 #pragma once
 
+#include "support/views.hpp"
+
 #include <ctrl/backend.hpp>
 
 namespace ctrl::common {
@@ -17,8 +19,6 @@ struct Variant {
 
 Variant variant_for(std::span<const CtrlParameter> parameters, const backend::Launch &launch,
                     int rank);
-
-bool is_empty(const CtrlView &view);
 
 // In bytes, of a launch's tile in its buffer. It is negative if the buffer holds only a later part.
 inline std::int64_t offset_in(const backend::Buffer &buffer, const CtrlTile &tile) {

@@ -1,5 +1,7 @@
 #include "common/work_group.hpp"
 
+#include "support/raise.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,11 +15,10 @@ std::optional<Extents> fixed_work_group(const CtrlPrototype &prototype, int max_
     const Extents group{size[0], size[1], size[2]};
     const auto fits = [&](std::int64_t threads) { return threads >= 1 && threads <= max_threads; };
     if (!std::all_of(group.begin(), group.end(), fits) || !fits(volume(group)))
-        throw backend::Error(
-            CTRL_ERROR_INVALID,
-            fmt::format("CTRL_KERNEL_CHAR gives kernel {} a work-group of {} x {} x {}, and this "
-                        "device runs work-groups of 1 to {} threads: change the sizes",
-                        prototype.name, size[0], size[1], size[2], max_threads));
+        raise(CTRL_ERROR_INVALID,
+              "CTRL_KERNEL_CHAR gives kernel {} a work-group of {} x {} x {}, and this "
+              "device runs work-groups of 1 to {} threads: change the sizes",
+              prototype.name, size[0], size[1], size[2], max_threads);
     return group;
 }
 

@@ -1,5 +1,7 @@
 #include "cuda/driver.hpp"
 
+#include "support/raise.hpp"
+
 #include <fmt/core.h>
 
 namespace ctrl::cuda {
@@ -54,10 +56,8 @@ std::string describe(CUresult result) {
 void fail(CUresult result, std::string_view action) {
     const bool bad_access =
         result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_MISALIGNED_ADDRESS;
-    throw backend::Error(
-        status_of(result),
-        fmt::format("cannot {}: {}{}", action, describe(result),
-                    bad_access ? "; check the indices of the kernels launched before" : ""));
+    raise(status_of(result), "cannot {}: {}{}", action, describe(result),
+          bad_access ? "; check the indices of the kernels launched before" : "");
 }
 
 int attribute(CUdevice device, CUdevice_attribute which) {

@@ -1,6 +1,7 @@
 #include "cuda/kernel.hpp"
 
 #include "cuda/device/space.h"
+#include "support/divide_up.hpp"
 
 namespace ctrl::cuda {
 namespace {
@@ -67,8 +68,7 @@ void Kernel::launch(const backend::Launch &launch, Launcher &launcher, Scratch &
         // The sink comes last, so that a pointer that overruns it cannot reach the partial results.
         constexpr std::int64_t alignment = 256;
         const std::size_t partials =
-            alignment *
-            divide_up(space.blocks * source_.reductions() * sizeof(std::uint64_t), alignment);
+            round_up(space.blocks * source_.reductions() * sizeof(std::uint64_t), alignment);
         const std::size_t sink =
             ragged ? common::sink_size(source_.parameters(), launch, source_.takes_addresses()) : 0;
         space.partials = scratch.reserve(partials + sink);

@@ -38,14 +38,14 @@ bool is_barrier(std::string_view name, CtrlKind kind) {
 KernelSource::KernelSource(const CtrlPrototype &prototype, const CtrlImplementation &implementation)
     : name_(prototype.name), kind_(implementation.kind),
       follows_c_(!implementation.cplusplus && kind_ != CTRL_KIND_CUDA),
-      parameters_(common::parameters_of(prototype)),
+      parameters_(parameters_of(prototype)),
       fixed_group_(common::fixed_work_group(prototype, max_group_threads)),
       source_(
           common::assemble(prototype, implementation,
                            std::span(cxx_keywords).first(follows_c_ ? cxx_keywords.size() : 0))),
       reductions_(std::count_if(
           parameters_.begin(), parameters_.end(),
-          [](const CtrlParameter &parameter) { return common::is_reduction(parameter.role); })),
+          [](const CtrlParameter &parameter) { return is_reduction(parameter.role); })),
       cooperative_(std::any_of(source_.names.begin(), source_.names.end(),
                                [&](const std::string &name) { return is_barrier(name, kind_); })),
       prints_(source_.names.contains("printf")),

@@ -1,5 +1,7 @@
 #include "cuda/nvrtc.hpp"
 
+#include "support/raise.hpp"
+
 #include <ctrl/backend.hpp>
 
 #include <fmt/core.h>
@@ -29,10 +31,10 @@ void *library() {
         if (!found)
             found = dlopen(path.filename().c_str(), RTLD_LAZY);
         if (!found)
-            throw backend::Error(CTRL_ERROR_COMPILE,
-                                 fmt::format("NVRTC cannot be loaded ({}): install it, or add its "
-                                             "folder to LD_LIBRARY_PATH",
-                                             dlerror()));
+            raise(CTRL_ERROR_COMPILE,
+                  "NVRTC cannot be loaded ({}): install it, or add its "
+                  "folder to LD_LIBRARY_PATH",
+                  dlerror());
         return found;
     }();
     return handle;
@@ -42,7 +44,7 @@ template <class Function>
 Function *find(const char *name) {
     void *const address = dlsym(library(), name);
     if (!address)
-        throw backend::Error(CTRL_ERROR_COMPILE, fmt::format("NVRTC has no function {}", name));
+        raise(CTRL_ERROR_COMPILE, "NVRTC has no function {}", name);
     return reinterpret_cast<Function *>(address);
 }
 
@@ -50,9 +52,8 @@ Function *find(const char *name) {
 
 void check(nvrtcResult result) {
     if (result != NVRTC_SUCCESS)
-        throw backend::Error(
-            result == NVRTC_ERROR_OUT_OF_MEMORY ? CTRL_ERROR_NO_MEMORY : CTRL_ERROR_COMPILE,
-            fmt::format("NVRTC failed: {}", CTRL_NVRTC(nvrtcGetErrorString)(result)));
+        raise(result == NVRTC_ERROR_OUT_OF_MEMORY ? CTRL_ERROR_NO_MEMORY : CTRL_ERROR_COMPILE,
+              "NVRTC failed: {}", CTRL_NVRTC(nvrtcGetErrorString)(result));
 }
 
 // The newest architecture that both the compiler and the device know, if there is one.
@@ -63,10 +64,10 @@ int architecture_for(int capability) {
     check(CTRL_NVRTC(nvrtcGetSupportedArchs)(known.data()));
     std::erase_if(known, [&](int architecture) { return architecture > capability; });
     if (known.empty())
-        throw backend::Error(CTRL_ERROR_COMPILE,
-                             fmt::format("this NVRTC does not support compute capability {}.{}: "
-                                         "build libctrl with an older CUDA toolkit",
-                                         capability / 10, capability % 10));
+        raise(CTRL_ERROR_COMPILE,
+              "this NVRTC does not support compute capability {}.{}: "
+              "build libctrl with an older CUDA toolkit",
+              capability / 10, capability % 10);
     return *std::max_element(known.begin(), known.end());
 }
 

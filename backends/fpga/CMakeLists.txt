@@ -21,7 +21,8 @@ add_library(ctrl-fpga-format STATIC
   format/pipeline.cpp
   format/signature.cpp
   format/xclbin.cpp)
-target_include_directories(ctrl-fpga-format PUBLIC ${PROJECT_SOURCE_DIR}/backends)
+target_include_directories(ctrl-fpga-format PUBLIC ${PROJECT_SOURCE_DIR}/backends
+                                                   ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(ctrl-fpga-format PUBLIC ctrl::headers fmt::fmt
                                        PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 set_source_files_properties(format/naming.cpp PROPERTIES
@@ -30,6 +31,7 @@ set_source_files_properties(format/naming.cpp PROPERTIES
 # Writes the OpenCL source of a binary.
 add_library(ctrl-fpga-compiler STATIC
   compiler/body_digest.cpp
+  compiler/constant.cpp
   compiler/entry.cpp
   compiler/file_scope.cpp
   compiler/generic.cpp

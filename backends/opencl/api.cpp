@@ -1,5 +1,7 @@
 #include "opencl/api.hpp"
 
+#include "support/raise.hpp"
+
 #include <fmt/core.h>
 
 namespace ctrl::opencl {
@@ -56,8 +58,8 @@ void check(cl_int code, std::string_view action) {
         return;
     const bool no_memory =
         code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-    throw backend::Error(no_memory ? CTRL_ERROR_NO_MEMORY : CTRL_ERROR_DEVICE,
-                         fmt::format("OpenCL cannot {}: {}", action, describe(code)));
+    raise(no_memory ? CTRL_ERROR_NO_MEMORY : CTRL_ERROR_DEVICE, "OpenCL cannot {}: {}", action,
+          describe(code));
 }
 
 void wait_for(const cl::Event &command, std::string_view action) {

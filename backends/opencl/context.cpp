@@ -1,5 +1,7 @@
 #include "opencl/context.hpp"
 
+#include "support/raise.hpp"
+
 #include <fmt/core.h>
 
 namespace ctrl::opencl {
@@ -38,11 +40,10 @@ cl::CommandQueue Context::make_queue(Priority priority,
 
 cl::Buffer Context::make_buffer(std::size_t bytes, cl_mem_flags flags, void *host) const {
     if (largest_allocation_ != 0 && bytes > largest_allocation_)
-        throw backend::Error(
-            CTRL_ERROR_NO_MEMORY,
-            fmt::format("{} bytes of memory are asked for, and the device's largest allocation is "
-                        "{} bytes: cut the data into several tiles",
-                        bytes, largest_allocation_));
+        raise(CTRL_ERROR_NO_MEMORY,
+              "{} bytes of memory are asked for, and the device's largest allocation is "
+              "{} bytes: cut the data into several tiles",
+              bytes, largest_allocation_);
     return make<cl::Buffer>("allocate memory", context_, flags, bytes, host);
 }
 

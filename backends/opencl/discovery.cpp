@@ -1,5 +1,7 @@
 #include "opencl/discovery.hpp"
 
+#include "support/raise.hpp"
+
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -72,10 +74,8 @@ std::vector<FoundDevice> find_devices(Wanted wanted) {
         }
     }
     if (found.empty())
-        throw backend::Error(CTRL_ERROR_NO_DEVICE,
-                             fmt::format("no installed OpenCL driver offers {}{}",
-                                         wanted == Wanted::fpga ? "an FPGA" : "a GPU or CPU",
-                                         problems));
+        raise(CTRL_ERROR_NO_DEVICE, "no installed OpenCL driver offers {}{}",
+              wanted == Wanted::fpga ? "an FPGA" : "a GPU or CPU", problems);
     return found;
 }
 

@@ -2,6 +2,8 @@
 
 #include "common/device_source.hpp"
 #include "common/variant.hpp"
+#include "support/raise.hpp"
+#include "support/setting.hpp"
 
 #include <fmt/core.h>
 
@@ -40,15 +42,12 @@ void add_rects(std::span<const Axis> axes, std::size_t offset, std::vector<backe
 } // namespace
 
 std::optional<Memory> memory_setting() {
-    const char *text = std::getenv("CTRL_OPENCL_MEMORY");
-    const std::string_view setting = text ? text : "";
+    const std::string setting = setting_of("CTRL_OPENCL_MEMORY");
     if (setting.empty())
         return {};
     if (setting != "copy" && setting != "mirror")
-        throw backend::Error(
-            CTRL_ERROR_INVALID,
-            fmt::format("CTRL_OPENCL_MEMORY is '{}': set it to copy or mirror, or unset it",
-                        setting));
+        raise(CTRL_ERROR_INVALID,
+              "CTRL_OPENCL_MEMORY is '{}': set it to copy or mirror, or unset it", setting);
     return setting == "copy" ? Memory::own : Memory::host_mirrored;
 }
 
@@ -71,7 +70,7 @@ std::vector<backend::Rect> Footprint::of(const backend::Launch &launch, int para
                                          bool written) const {
     const CtrlParameter &described = prototype_.parameters[parameter];
     if (described.role == CTRL_ROLE_INVAL ||
-        (written ? described.role == CTRL_ROLE_IN : common::is_reduction(described.role)))
+        (written ? described.role == CTRL_ROLE_IN : is_reduction(described.role)))
         return {};
     CtrlTile tile = launch.tile(described);
     std::size_t offset = common::offset_in(*launch.buffers[parameter], tile);
@@ -85,7 +84,7 @@ std::vector<backend::Rect> Footprint::of(const backend::Launch &launch, int para
         }
     }
     std::vector<backend::Rect> rects;
-    if (!common::is_empty(tile.view))
+    if (elements_of(tile.view) > 0)
         add_rects(axes_of(tile.view, described.type.size), offset, rects);
     return rects;
 }

@@ -2,6 +2,8 @@
 
 #include "opencl/device/words.h"
 #include "opencl/program.hpp"
+#include "support/divide_up.hpp"
+#include "support/raise.hpp"
 
 #include <fmt/core.h>
 
@@ -90,9 +92,8 @@ cl::Program Kernel::program_for(const common::Variant &variant, bool bounded) co
     } catch (const backend::Error &error) {
         if (error.status() != CTRL_ERROR_COMPILE)
             throw;
-        throw backend::Error(CTRL_ERROR_COMPILE,
-                             fmt::format("{}:{}: the kernel does not compile:\n{}", site_.file,
-                                         site_.line, error.what()));
+        raise(CTRL_ERROR_COMPILE, "{}:{}: the kernel does not compile:\n{}", site_.file, site_.line,
+              error.what());
     }
 }
 
@@ -176,8 +177,7 @@ void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scr
     words_[CTRL_WORD_FIRST_BLOCK] = 0;
     // The sink comes last, so that a pointer that overruns it cannot reach the partial results.
     constexpr std::int64_t alignment = 256;
-    words_[CTRL_WORD_SINK] =
-        alignment * divide_up(geometry.blocks() * source_.reductions() * 8, alignment);
+    words_[CTRL_WORD_SINK] = round_up(geometry.blocks() * source_.reductions() * 8, alignment);
     const std::size_t sink =
         bounded ? common::sink_size(parameters(), launch, source_.takes_addresses()) : 0;
     describe_parameters(launch, bounded,

@@ -7,8 +7,6 @@
 namespace ctrl::opencl {
 namespace {
 
-using common::is_reduction;
-
 constexpr std::string_view entry_parts =
 #include "device/words.h.inc"
 
@@ -58,8 +56,7 @@ std::string identity(const CtrlParameter &parameter) {
 
 KernelSource::KernelSource(const CtrlPrototype &prototype, const CtrlImplementation &implementation,
                            const DeviceLimits &limits)
-    : name_(prototype.name), kind_(implementation.kind),
-      parameters_(common::parameters_of(prototype)),
+    : name_(prototype.name), kind_(implementation.kind), parameters_(parameters_of(prototype)),
       fixed_group_(common::fixed_work_group(prototype, limits.group_threads)),
       translation_(translate(prototype, implementation, limits.has_doubles)),
       first_words_{CTRL_SPACE_WORDS},

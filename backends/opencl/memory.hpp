@@ -17,7 +17,7 @@ class Buffer : public backend::Buffer {
     [[nodiscard]] std::byte *address() const override { return host_; }
 
     // Lanes ask for it at each command, so a subclass may make it late, or anew.
-    virtual const cl::Buffer &handle() { return memory_; }
+    [[nodiscard]] const cl::Buffer &handle() const { return memory_; }
 
   protected:
     cl::Buffer memory_;

@@ -4,6 +4,7 @@
 #include "common/variant.hpp"
 #include "common/vector_types.hpp"
 #include "opencl/program.hpp"
+#include "support/raise.hpp"
 
 #include <fmt/core.h>
 
@@ -11,11 +12,6 @@
 
 namespace ctrl::opencl {
 namespace {
-
-template <class... Args>
-[[noreturn]] void refuse(fmt::format_string<Args...> format, Args &&...args) {
-    throw backend::Error(CTRL_ERROR_INVALID, fmt::format(format, std::forward<Args>(args)...));
-}
 
 // Signedness aside, since the bits are the same and hosts often disregard it.
 bool may_be(const CtrlType &type, std::string name) {
@@ -33,8 +29,8 @@ bool may_be(const CtrlType &type, std::string name) {
 void check_arguments(const cl::Kernel &kernel, const CtrlPrototype &prototype, const char *file) {
     if (const cl_uint count = query<CL_KERNEL_NUM_ARGS>(kernel);
         std::cmp_not_equal(count, prototype.parameter_count))
-        refuse("in {} it takes {} arguments, and {} are described", file, count,
-               prototype.parameter_count);
+        raise(CTRL_ERROR_INVALID, "in {} it takes {} arguments, and {} are described", file, count,
+              prototype.parameter_count);
     for (int i = 0; i < prototype.parameter_count; i++) {
         const CtrlParameter &parameter = prototype.parameters[i];
         const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(i);
@@ -44,17 +40,19 @@ void check_arguments(const cl::Kernel &kernel, const CtrlPrototype &prototype, c
             space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
             kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i) & CL_KERNEL_ARG_TYPE_CONST;
         if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
-            refuse("in {} its argument at position {} is a local pointer: declare that memory in "
-                   "the kernel's body",
-                   file, i);
+            raise(CTRL_ERROR_INVALID,
+                  "in {} its argument at position {} is a local pointer: declare that memory in "
+                  "the kernel's body",
+                  file, i);
         if (value == type.ends_with('*') || !may_be(parameter.type, type) ||
             (read_only && parameter.role > CTRL_ROLE_IN))
-            refuse("in {} its argument at position {} is {}{}, and '{}' is described as {} {}",
-                   file, i, read_only ? "const " : "", type, parameter.name,
-                   value                            ? "one"
-                   : parameter.role == CTRL_ROLE_IN ? "an input array of"
-                                                    : "an output of",
-                   parameter.type.name);
+            raise(CTRL_ERROR_INVALID,
+                  "in {} its argument at position {} is {}{}, and '{}' is described as {} {}", file,
+                  i, read_only ? "const " : "", type, parameter.name,
+                  value                            ? "one"
+                  : parameter.role == CTRL_ROLE_IN ? "an input array of"
+                                                   : "an output of",
+                  parameter.type.name);
     }
 }
 
@@ -74,15 +72,13 @@ cl::Program compile_native(const Context &context, const CtrlPrototype &prototyp
                           fmt::format("#line 1 {}\n{}\n", common::quote(file), implementation.body),
                           options);
     } catch (const backend::Error &error) {
-        throw backend::Error(error.status(),
-                             fmt::format("{} does not compile:\n{}", file, error.what()));
+        raise(error.status(), "{} does not compile:\n{}", file, error.what());
     }
     cl_int code = CL_SUCCESS;
     const cl::Kernel kernel(program, prototype.name, &code);
     if (code != CL_SUCCESS)
-        throw backend::Error(CTRL_ERROR_NO_KERNEL,
-                             fmt::format("{} holds no kernel of that name: it has '{}'", file,
-                                         query<CL_PROGRAM_KERNEL_NAMES>(program)));
+        raise(CTRL_ERROR_NO_KERNEL, "{} holds no kernel of that name: it has '{}'", file,
+              query<CL_PROGRAM_KERNEL_NAMES>(program));
     check_arguments(kernel, prototype, file.c_str());
     return program;
 }
@@ -100,24 +96,24 @@ NativeKernel::NativeKernel(const Context &context, const CtrlPrototype &prototyp
 }
 
 std::span<const CtrlParameter> NativeKernel::parameters() const {
-    return common::parameters_of(prototype_);
+    return parameters_of(prototype_);
 }
 
 cl::Buffer NativeKernel::pointer_to(const CtrlParameter &parameter, const CtrlTile &tile,
                                     Buffer &buffer) const {
-    if (common::is_empty(tile.view))
+    if (elements_of(tile.view) == 0)
         return {};
-    const auto &card = tile.view.card;
     const std::size_t offset = common::offset_in(buffer, tile), count = tile.view.last + 1;
-    if (std::cmp_not_equal(count, card[0] * card[1] * card[2] * card[3]) ||
-        offset % view_alignment_ != 0)
-        refuse("a plain pointer needs the view '{}' to be contiguous, and to begin at a multiple "
-               "of {} bytes",
-               parameter.name, view_alignment_);
+    if (!is_contiguous(tile.view) || offset % view_alignment_ != 0)
+        raise(CTRL_ERROR_INVALID,
+              "a plain pointer needs the view '{}' to be contiguous, and to begin at a multiple "
+              "of {} bytes",
+              parameter.name, view_alignment_);
     if (reinterpret_cast<std::uintptr_t>(tile.data) % address_alignment_ != 0)
-        refuse("it has vector types, so the memory of '{}' must be aligned to {} bytes: copy it "
-               "into a new tile",
-               parameter.name, address_alignment_);
+        raise(CTRL_ERROR_INVALID,
+              "it has vector types, so the memory of '{}' must be aligned to {} bytes: copy it "
+              "into a new tile",
+              parameter.name, address_alignment_);
     cl::Buffer memory = buffer.handle();
     if (offset == 0)
         return memory;
@@ -155,9 +151,10 @@ void NativeKernel::launch(const backend::Launch &launch, QueueLane &lane) {
             local[rank - 1 - d] = given->size[d];
     }
     if (local[0] != 0 && (global[0] % local[0] || global[1] % local[1] || global[2] % local[2]))
-        refuse("its work-group, {}x{}x{}, must divide the thread space, {}x{}x{}, both with the "
-               "fastest index first",
-               local[0], local[1], local[2], global[0], global[1], global[2]);
+        raise(CTRL_ERROR_INVALID,
+              "its work-group, {}x{}x{}, must divide the thread space, {}x{}x{}, both with the "
+              "fastest index first",
+              local[0], local[1], local[2], global[0], global[1], global[2]);
     lane.enqueue(kernel_, {global[0], global[1], global[2]},
                  local[0] != 0 ? cl::NDRange(local[0], local[1], local[2]) : cl::NullRange);
 }

@@ -180,7 +180,7 @@ void QueueLane::fence() {
 
 // `poll` reports any failure.
 std::function<void()> QueueLane::sleeper() {
-    if (fences_.empty() || !fences_.front().last() || !fences_.front().elsewhere.empty())
+    if (fences_.empty() || !fences_.front().last())
         return {};
     if (waits_compete_)
         return [last = fences_.front().last] { sleep_until_called_back(last); };
@@ -192,8 +192,7 @@ bool QueueLane::poll() {
     for (; oldest.seen < oldest.earlier.size(); oldest.seen++)
         if (!is_complete(oldest.earlier[oldest.seen]))
             return false;
-    if ((oldest.last() && !has_ended(oldest.last)) ||
-        !std::ranges::all_of(oldest.elsewhere, has_ended))
+    if (oldest.last() && !has_ended(oldest.last))
         return false;
     fences_.pop_front();
     return true;

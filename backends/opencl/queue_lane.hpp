@@ -37,17 +37,9 @@ class QueueLane : public backend::Lane {
     void enqueue(const cl::Kernel &kernel, const cl::NDRange &global, const cl::NDRange &local,
                  const cl::NDRange &offset = cl::NullRange);
 
-    // The next fence also waits for this command of another queue, which the caller has flushed.
-    void include(cl::Event event) {
-        open_.elsewhere.push_back(std::move(event));
-        if (timer_)
-            timer_->give_up();
-    }
-
   private:
     struct Fence {
         cl::Event last; // null if no command came since the fence before
-        std::vector<cl::Event> elsewhere;
         // A driver need not pass the failure of one of these on to the last.
         std::vector<cl::Event> earlier;
         std::size_t seen = 0; // how many of them are known to be complete

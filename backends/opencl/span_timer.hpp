@@ -30,17 +30,11 @@ class SpanTimer {
         span.last = command;
     }
 
-    // Some of the open span's work is on another queue.
-    void give_up() {
-        if (open_)
-            spans_.back().known = false;
-    }
-
     // The device's clock is tied to the host's by the moment at which the first command was queued.
     std::optional<backend::Span> take() {
         const Pending span = std::move(spans_.front());
         spans_.pop_front();
-        if (!span.known || !span.first())
+        if (!span.first())
             return {};
         const cl_ulong queued = stamp<CL_PROFILING_COMMAND_QUEUED>(span.first);
         const cl_ulong start = stamp<CL_PROFILING_COMMAND_START>(span.first);
@@ -55,7 +49,6 @@ class SpanTimer {
     struct Pending {
         cl::Event first, last;
         Clock::time_point enqueued;
-        bool known = true;
     };
 
     // 0 if the driver has none.

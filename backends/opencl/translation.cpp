@@ -3,6 +3,7 @@
 #include "opencl/address_spaces.hpp"
 #include "opencl/c_library.hpp"
 #include "opencl/c_syntax.hpp"
+#include "support/raise.hpp"
 
 #include <ctrl/backend.hpp>
 
@@ -51,10 +52,10 @@ void call_library(Tokens &tokens, bool cplusplus, bool native, Names &definition
 void refuse_doubles(const Tokens &tokens, CtrlSite site) {
     for (const Token &token : tokens)
         if (token.text == "double")
-            throw backend::Error(CTRL_ERROR_COMPILE,
-                                 fmt::format("{}:{}: the kernel uses double, which this device "
-                                             "lacks: use float, or another device",
-                                             site.file, site.line));
+            raise(CTRL_ERROR_COMPILE,
+                  "{}:{}: the kernel uses double, which this device "
+                  "lacks: use float, or another device",
+                  site.file, site.line);
 }
 
 bool declares_local_memory(const Tokens &tokens, std::size_t i) {

@@ -26,6 +26,7 @@ add_library(ctrl_compare STATIC
   process.cpp
   results.cpp
   row.cpp
+  sobel_case.cpp
   sobel_clip.cpp
   spike_case.cpp
   submit_load.cpp

@@ -83,7 +83,7 @@ void run(CommandLine &line) {
     line.integer("--repeats", repeats, 1, 1000, "Timed runs of each side");
     line.integer("--shorten", shorten, 1, 1000,
                  "Divide the steps and frames of Controllers, and the requests of Memory, by this");
-    line.text("--device", device, "The device of G7 and M2, or the group of M1");
+    line.text("--device", device, "The device of G7, M2, S2 and Urgent, or the group of M1");
     line.flag("--quick", quick, "Use tiny sizes, to see that the rows run");
     line.flag("--json", json, "Print one JSON object, and the table on standard error");
     line.parse();

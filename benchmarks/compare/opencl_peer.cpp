@@ -2,6 +2,7 @@
 #include "peer.hpp"
 
 #include <fmt/core.h>
+#include <support/device_names.hpp>
 
 namespace bench {
 
@@ -13,11 +14,9 @@ Peer OpenclDevice::peer(const std::string &application, CtrlPolicy policy,
 }
 
 std::vector<OpenclDevice> opencl_devices() {
-    std::vector<CtrlDeviceInfo> all(Ctrl_ListDevices(nullptr, 0));
-    Ctrl_ListDevices(all.data(), all.size());
     std::vector<OpenclDevice> devices;
     bool has_emulator = false;
-    for (const CtrlDeviceInfo &device : all) {
+    for (const CtrlDeviceInfo &device : ctrl::listed_devices()) {
         const std::string name = device.name;
         const bool emulator = name.starts_with("fpga:") && !has_emulator &&
                               std::string_view(device.model).starts_with("Intel(R) FPGA Emulation");

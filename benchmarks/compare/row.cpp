@@ -1,13 +1,12 @@
 #include "row.hpp"
 
 #include <ctrl/controller.h>
+#include <support/device_names.hpp>
 
 namespace bench {
 
 void require_device(const std::string &backend) {
-    std::vector<CtrlDeviceInfo> devices(Ctrl_ListDevices(nullptr, 0));
-    Ctrl_ListDevices(devices.data(), devices.size());
-    for (const CtrlDeviceInfo &device : devices) {
+    for (const CtrlDeviceInfo &device : ctrl::listed_devices()) {
         if (!std::string_view(device.name).starts_with(backend))
             continue;
         if (device.problem)

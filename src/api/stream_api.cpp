@@ -1,66 +1,14 @@
 // The functions of stream pipelines.
 #include "api/boundary.hpp"
+#include "api/open_streams.hpp"
 #include "streams/channel_design.hpp"
 #include "streams/operator_source.hpp"
-#include "streams/stream.hpp"
-
-#include <unistd.h>
-
-#include <fstream>
-#include <map>
-
-struct CtrlStream : ctrl::streams::Stream {
-    using Stream::Stream;
-};
+#include "support/whole_file.hpp"
 
 using namespace ctrl;
 using namespace ctrl::streams;
 
 namespace {
-
-// The streams that are open. Any thread may use it. It is made after a device has opened, so at
-// exit it halts their threads before that device's driver shuts down.
-class OpenStreams {
-  public:
-    static OpenStreams &get() {
-        static OpenStreams &all = *std::make_unique<OpenStreams>().release();
-        return all;
-    }
-
-    CtrlStream *add(std::unique_ptr<CtrlStream> stream, const std::string &device) {
-        const std::lock_guard lock(mutex_);
-        if (devices_.insert(device).second)
-            std::atexit([] { get().halt_all(); });
-        return streams_.emplace(stream.get(), std::move(stream)).first->second.get();
-    }
-
-    std::unique_ptr<CtrlStream> take(CtrlStream *stream) {
-        const std::lock_guard lock(mutex_);
-        auto found = streams_.extract(stream);
-        if (!found)
-            raise(CTRL_ERROR_INVALID, "the stream has been closed already");
-        return std::move(found.mapped());
-    }
-
-    bool has(CtrlStream *stream) {
-        const std::lock_guard lock(mutex_);
-        return streams_.contains(stream);
-    }
-
-  private:
-    void halt_all() {
-        const std::lock_guard lock(mutex_);
-        for (const auto &[address, stream] : streams_)
-            if (Runtime::usable_here()) {
-                stream->halt();
-                stream->report_at_exit();
-            }
-    }
-
-    std::mutex mutex_;
-    std::map<CtrlStream *, std::unique_ptr<CtrlStream>> streams_;
-    std::unordered_set<std::string> devices_;
-};
 
 enum class Waits { no, yes };
 
@@ -100,19 +48,6 @@ void for_copies(CtrlStream &stream, const State &state, std::int64_t count, bool
         for (std::int64_t i = 0; i < state.copies; i++)
             copy(first + i * state.stride, repeats ? 0 : i * bytes, bytes);
     });
-}
-
-// A file that is there already stays whole if this fails.
-void write_whole(const std::string &file, const std::string &text) {
-    const std::string draft = fmt::format("{}.{}.part", file, getpid());
-    std::ofstream out(draft);
-    out << text;
-    out.close();
-    if (out && std::rename(draft.c_str(), file.c_str()) == 0)
-        return;
-    const std::string cause = std::strerror(errno);
-    std::remove(draft.c_str());
-    raise(CTRL_ERROR_INVALID, "{} cannot be written: {}", file, cause);
 }
 
 } // namespace
@@ -235,8 +170,9 @@ CtrlStatus ctrl_pipeline_write(CtrlSite site, const CtrlPipeline *pipeline, cons
             const Pipeline checked_pipeline(*required(pipeline, "the pipeline"),
                                             /*on_cores=*/false);
             check_operators(checked_pipeline);
-            write_whole(required(file, "the file"),
-                        design_channels(checked_pipeline).kernel_file());
+            if (const std::error_code error = write_whole(
+                    required(file, "the file"), {design_channels(checked_pipeline).kernel_file()}))
+                raise(CTRL_ERROR_INVALID, "{} cannot be written: {}", file, error.message());
         },
         pipeline ? pipeline->name : nullptr);
 }

@@ -2,6 +2,7 @@
 #include "api/boundary.hpp"
 #include "extension/dispatch.hpp"
 #include "runtime/hand_over.hpp"
+#include "runtime/moves.hpp"
 #include "runtime/tile_copy.hpp"
 
 #include <ctrl/transfer.h>

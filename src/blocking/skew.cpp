@@ -41,7 +41,7 @@ bool Skew::add(const CtrlIndex &count, std::vector<Use> uses) {
                         skew[d] = std::clamp(earlier.skew[d] + distance(before, use, d), skew[d],
                                              unbounded);
     if (rank_ == 2)
-        skew[1] = divide_up(skew[1], vector_threads) * vector_threads;
+        skew[1] = round_up(skew[1], vector_threads);
 
     launches_.push_back({count, std::move(uses), skew});
     const std::optional<Plan> plan = make_plan();
@@ -101,7 +101,7 @@ std::optional<Skew::Plan> Skew::make_plan() const {
     if (row > widest) {
         const std::int64_t unit = rank_ == 2 ? vector_threads : 1;
         const auto strips = static_cast<std::int64_t>(row / widest) + 1;
-        plan.strip = divide_up(divide_up(plan.extent[1], strips), unit) * unit;
+        plan.strip = round_up(divide_up(plan.extent[1], strips), unit);
         strip_bytes = row / static_cast<double>(strips);
         if (widest < cache * least_strip_share || plan.skew[1] > plan.strip)
             return {};

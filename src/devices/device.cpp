@@ -1,6 +1,7 @@
 #include "devices/device.hpp"
 
 #include "support/byte_setting.hpp"
+#include "support/parameters.hpp"
 #include "trace/hooks.hpp"
 
 #include <fmt/format.h>
@@ -59,14 +60,12 @@ Device::Device(std::string device_name, backend::DeviceInfo description,
 }
 
 CtrlImplementation &Device::select(const CtrlPrototype &prototype) const {
-    const std::span offered(prototype.implementations, prototype.implementation_count);
     for (const CtrlKind kind : info.kinds)
-        for (CtrlImplementation *implementation : offered)
-            if (implementation->kind == kind)
-                return *implementation;
+        if (CtrlImplementation *found = find_implementation(prototype, kind))
+            return *found;
 
     std::vector<const char *> has, runs;
-    for (const CtrlImplementation *implementation : offered)
+    for (const CtrlImplementation *implementation : implementations_of(prototype))
         has.push_back(kind_names.at(implementation->kind));
     for (const CtrlKind kind : info.kinds)
         runs.push_back(kind_names.at(kind));
@@ -79,12 +78,10 @@ const Routine &Device::routine_for(const CtrlPrototype &prototype) {
 }
 
 const Routine *Device::routine_after(const Routine &routine, const CtrlPrototype &prototype) {
-    const std::span offered(prototype.implementations, prototype.implementation_count);
     for (auto kind = std::ranges::find(info.kinds, routine.implementation.kind) + 1;
          kind < info.kinds.end(); ++kind)
-        if (const auto found = std::ranges::find(offered, *kind, &CtrlImplementation::kind);
-            found != offered.end())
-            return &prepared(prototype, **found);
+        if (CtrlImplementation *found = find_implementation(prototype, *kind))
+            return &prepared(prototype, *found);
     return nullptr;
 }
 

@@ -5,8 +5,6 @@
 #include "support/thread.hpp"
 #include "trace/hooks.hpp"
 
-#include <sys/prctl.h>
-
 #include <algorithm>
 #include <future>
 
@@ -144,7 +142,7 @@ void DeviceThread::order_by_state(Request &request, Predecessors &found) {
 
 void DeviceThread::serve(WorkerPool &workers) {
     ignore_process_signals();
-    prctl(PR_SET_TIMERSLACK, 1000); // the default would add 50 µs to every sleep
+    sleep_precisely();
     // A device that computes on the host's cores needs the one that spinning would take.
     const Duration spin = device_.info.shares_host_memory ? spin_time / 4 : spin_time;
     if (!device_.info.shares_host_memory && !device_.info.emulator)

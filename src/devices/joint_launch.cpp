@@ -1,13 +1,15 @@
 #include "devices/joint_launch.hpp"
 
 #include "devices/device.hpp"
+#include "support/divide_up.hpp"
+#include "support/parameters.hpp"
 
 namespace ctrl {
 
 void JointLaunch::add(const CtrlPrototype &prototype, const Ctrl_Thread &threads,
                       const void *arguments) {
     const auto append = [&](const void *bytes, std::size_t size) {
-        const std::size_t at = (arguments_.size() + cache_line - 1) / cache_line * cache_line;
+        const std::size_t at = round_up(std::ssize(arguments_), cache_line);
         arguments_.resize(at + size + 1);
         std::memcpy(&arguments_[at], bytes, size);
         return at;
@@ -27,7 +29,7 @@ JointKernel::JointKernel(const Device &device, std::span<const backend::Member> 
     for (std::size_t i = 0; i < members.size(); i++) {
         const CtrlPrototype &part = *members[i].prototype;
         name_.append(i == 0 ? "" : " + ").append(part.name);
-        for (CtrlParameter parameter : std::span(part.parameters, part.parameter_count)) {
+        for (CtrlParameter parameter : parameters_of(part)) {
             parameter.offset += members[i].arguments_offset;
             parameters_.push_back(parameter);
             owners_.push_back(i);

@@ -1,6 +1,7 @@
 #include "devices/registry.hpp"
 
 #include "cpu/cpu_backend.hpp"
+#include "support/device_names.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/split.hpp>
@@ -11,14 +12,6 @@
 #include <cstdlib>
 
 namespace ctrl {
-namespace {
-
-std::string normalised(std::string_view spec) {
-    const std::locale &plain = std::locale::classic();
-    return boost::to_lower_copy(boost::trim_copy(std::string(spec), plain), plain);
-}
-
-} // namespace
 
 Registry::Registry(const Topology &topology, WorkerPool &workers) : workers_(workers) {
     Entry &entry = entries_["cpu"];
@@ -62,9 +55,7 @@ void Registry::absent(std::string_view spec, std::string_view why) {
 
 Target Registry::open(std::string_view spec) {
     const std::lock_guard lock(mutex_);
-    std::string name = normalised(spec);
-    if (const char *setting = std::getenv("CTRL_DEVICE"); name == "auto" && setting && *setting)
-        name = normalised(setting);
+    const std::string name = wanted_device(spec);
     if (name.find('+') != std::string::npos)
         return open_group(name);
     return {name == "auto" ? open_fastest() : open_named(name)};

@@ -1,6 +1,8 @@
 // Pinned memory through which one lane passes data whose host memory is not pinned.
 #pragma once
 
+#include "support/divide_up.hpp"
+
 #include <ctrl/backend.hpp>
 
 namespace ctrl {
@@ -36,7 +38,7 @@ class StagingRing {
     [[nodiscard]] bool has_room() const { return used_ + 2 * largest_piece <= capacity_; }
 
     Piece take(std::size_t bytes) {
-        bytes = (bytes + alignment - 1) / alignment * alignment;
+        bytes = round_up(bytes, alignment);
         const std::size_t skipped = next_ + bytes > capacity_ ? capacity_ - next_ : 0;
         const std::size_t start = (next_ + skipped) % capacity_;
         next_ = (start + bytes) % capacity_;

@@ -2,12 +2,12 @@
 
 #include "errors/error.hpp"
 #include "extension/hooks.hpp"
+#include "support/setting.hpp"
 #include "support/thread.hpp"
 #include "trace/hooks.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 
 namespace ctrl {
 namespace {
@@ -25,13 +25,12 @@ constexpr int max_workers = 4096;
 constexpr int most_suspended = 16; // each may hold 100 KiB of the stack
 
 int worker_count(const Topology &topology) {
-    const char *setting = std::getenv("CTRL_THREADS");
-    const std::string_view text = setting ? setting : "";
+    const std::string text = setting_of("CTRL_THREADS");
     if (text.empty())
         return topology.size();
     int count = 0;
-    if (std::from_chars(text.begin(), text.end(), count).ptr != text.end() || count < 1 ||
-        count > max_workers)
+    const char *end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > max_workers)
         raise(CTRL_ERROR_INVALID, "CTRL_THREADS is '{}': set it to a number from 1 to {}", text,
               max_workers);
     return count;

@@ -111,11 +111,4 @@ CtrlTile select(const CtrlTile &parent, const HitShape &shape, std::size_t eleme
     return tile;
 }
 
-std::string to_string(const CtrlView &view) {
-    std::string text = std::to_string(view.card[0]);
-    for (int d = 1; d < std::min<int>(view.rank, max_rank); d++)
-        text += fmt::format(" x {}", view.card[d]);
-    return text;
-}
-
 } // namespace ctrl

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "regions/box.hpp"
+#include "support/views.hpp"
 
 #include <ctrl/tile.h>
 
@@ -44,8 +45,5 @@ class Geometry {
 
 // Throws if the shape does not lie inside the parent.
 CtrlTile select(const CtrlTile &parent, const HitShape &shape, std::size_t element_size);
-
-// "600 x 800"
-std::string to_string(const CtrlView &view);
 
 } // namespace ctrl

@@ -11,6 +11,7 @@ add_library(ctrl-mpi SHARED
   agreement.cpp
   api.cpp
   communicator.cpp
+  controller.cpp
   distributed_tile.cpp
   distribution.cpp
   job.cpp

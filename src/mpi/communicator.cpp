@@ -19,10 +19,6 @@ MPI_Comm duplicate(MPI_Comm users) {
     return own_communicator([&](MPI_Comm *own) { return MPI_Comm_split(users, 0, 0, own); });
 }
 
-std::int64_t elements_of(const CtrlTile &tile) {
-    return Region{{}, extents_of(tile.view)}.elements();
-}
-
 template <class T>
 std::span<const T> all(const boost::container::small_vector<T, 4> &items) {
     return {items.data(), items.size()};
@@ -128,7 +124,7 @@ class Reduction final : public Exchange {
   private:
     bool post(int round) override {
         if (round == 0)
-            fold_(role_, reads_[0].data, elements_of(reads_[0]), values_.data());
+            fold_(role_, reads_[0].data, elements_of(reads_[0].view), values_.data());
         if (const int known = 1 << round; known < ranks_) {
             const int bytes = std::min(known, ranks_ - known) * size_;
             MPI_Irecv(&values_[known * size_], bytes, MPI_BYTE, (rank_ + known) % ranks_,
@@ -198,7 +194,7 @@ void Communicator::exchange(const Caller &caller, const char *name, const Messag
         return;
     info.messages += messages.sent.size();
     for (const CtrlTile &tile : messages.sent)
-        info.bytes += elements_of(tile) * element_size;
+        info.bytes += elements_of(tile.view) * element_size;
     extension::issue(
         caller.site, caller.ctrl, name, all(messages.sent), all(messages.received),
         caller.on_device,
@@ -210,7 +206,7 @@ void Communicator::broadcast(const Caller &caller, const CtrlTile &tile, std::si
     auto request =
         std::make_unique<Broadcast>(next_envelope(), element_size, info.rank, info.ranks, root);
     info.messages += request->children.size();
-    info.bytes += request->children.size() * elements_of(tile) * element_size;
+    info.bytes += request->children.size() * elements_of(tile.view) * element_size;
     const std::size_t reads = info.rank == root ? 1 : 0;
     extension::issue(caller.site, caller.ctrl, "broadcast", {&tile, reads}, {&tile, 1 - reads},
                      caller.on_device, std::move(request));

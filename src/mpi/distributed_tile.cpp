@@ -12,7 +12,7 @@ constexpr std::int64_t first_halo = 1;
 
 LocalTile::LocalTile(const Caller &caller, const CtrlType &type, const HitShape &shape)
     : tile(ctrl_tile_new(caller.site, &type, shape)), info_(caller.communicator.info),
-      bytes_(Region{{}, extents_of(tile.view)}.elements() * type.size) {
+      bytes_(elements_of(tile.view) * type.size) {
     info_.held += bytes_;
 }
 

@@ -28,7 +28,7 @@ CtrlTopology completed(const CtrlTopology &topology, int ranks) {
     if (!fits || (!any_free && left != 1))
         raise(CTRL_ERROR_INVALID,
               "the topology {} does not fit {} ranks: give 0 for an extent that is to be chosen",
-              describe(given, topology.rank), ranks);
+              shape_text(given, topology.rank), ranks);
     MPI_Dims_create(ranks, topology.rank, extents.data());
     return ctrl_threads(topology.rank, extents[0], extents[1], extents[2]);
 }

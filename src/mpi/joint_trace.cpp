@@ -1,6 +1,7 @@
 #include "mpi/joint_trace.hpp"
 
 #include "errors/error.hpp"
+#include "support/setting.hpp"
 
 #include <ctrl/extension.hpp>
 
@@ -58,10 +59,10 @@ std::string shifted(std::string event, const Shift &shift) {
 // A name for this rank's trace that no other rank gives; empty if it needs none. A pipe or a device
 // cannot have files beside it, and %p asks for one for each process.
 std::string distinct_name() {
-    const char *setting = std::getenv("CTRL_TRACE");
+    const std::string setting = setting_of("CTRL_TRACE");
     struct stat status {};
-    if (!setting || !*setting || std::strstr(setting, "%p") ||
-        (stat(setting, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (setting.empty() || setting.find("%p") != std::string::npos ||
+        (stat(setting.c_str(), &status) == 0 && !S_ISREG(status.st_mode)))
         return {};
     int job_rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &job_rank);

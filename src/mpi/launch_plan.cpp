@@ -1,5 +1,7 @@
 #include "mpi/launch_plan.hpp"
 
+#include "support/divide_up.hpp"
+
 #include <cstring>
 
 namespace ctrl::mpi {
@@ -73,14 +75,14 @@ LaunchPlan::LaunchPlan(const Caller &caller, const CtrlPrototype &prototype,
             continue;
         const CtrlView &view = tile_of(parameter, arguments).view;
         std::ranges::copy(view.card, placements_[i].card);
-        if (parameter.role < CTRL_ROLE_REDUCE_SUM)
+        if (!reduces(parameter))
             tiles_.push_back({&parameter, views[i], pattern_of(i, view)});
-        else if (Region{{}, extents_of(view)}.elements() == 1)
+        else if (elements_of(view) == 1)
             reductions_.push_back({&parameter, views[i]});
         else
             raise(CTRL_ERROR_INVALID,
                   "argument '{}': a reduction needs a tile of one element, and this one is {}",
-                  parameter.name, describe(extents_of(view), view.rank));
+                  parameter.name, to_string(view));
     }
 
     const int own_rank = caller.communicator.info.rank;
@@ -110,8 +112,7 @@ LaunchPlan::LaunchPlan(const Caller &caller, const CtrlPrototype &prototype,
 
 bool LaunchPlan::has_kind(std::initializer_list<CtrlKind> kinds) const {
     return std::ranges::any_of(
-        std::span(prototype_.implementations, prototype_.implementation_count),
-        [&](const CtrlImplementation *one) { return std::ranges::count(kinds, one->kind) > 0; });
+        kinds, [&](CtrlKind kind) { return find_implementation(prototype_, kind) != nullptr; });
 }
 
 // A kernel that is cut by views is given every tile with the widest halo of any. What it computes
@@ -194,7 +195,7 @@ Region LaunchPlan::interior_of(const Region &share) const {
         const std::int64_t rim = d > 0 && d == threads_.rank - 1 ? narrowest_rim : 0;
         std::int64_t &begin = interior.begin[d], &end = interior.end[d];
         if (begin > share.begin[d])
-            begin = (std::max(begin, share.begin[d] + rim) + step[d] - 1) / step[d] * step[d];
+            begin = round_up(std::max(begin, share.begin[d] + rim), step[d]);
         if (end < share.end[d])
             end = std::min(end, share.end[d] - rim) / step[d] * step[d];
         if (begin >= end)

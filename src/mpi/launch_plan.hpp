@@ -3,16 +3,12 @@
 #pragma once
 
 #include "mpi/route.hpp"
+#include "support/parameters.hpp"
 
 namespace ctrl::mpi {
 
 // For each parameter: its view, if it is a distributed tile.
 using Views = std::span<const std::optional<View>>;
-
-inline const CtrlTile &tile_of(const CtrlParameter &parameter, const void *arguments) {
-    return *reinterpret_cast<const CtrlTile *>(static_cast<const std::byte *>(arguments) +
-                                               parameter.offset);
-}
 
 // A copy of an argument block, in which tiles can be replaced.
 class Arguments {

@@ -1,6 +1,7 @@
 #include "mpi/node.hpp"
 
 #include "mpi/own_communicator.hpp"
+#include "support/device_names.hpp"
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
@@ -99,13 +100,11 @@ NodePlace share_node(MPI_Comm communicator, bool narrow) {
 
 // Ranks and devices both go in the machine's order, so neighbouring ranks share a device near them.
 std::string device_for(const std::string &spec, NodePlace place) {
-    const char *setting = std::getenv("CTRL_DEVICE");
-    std::string wanted = spec == "auto" && setting && *setting ? setting : spec;
+    std::string wanted = wanted_device(spec);
     if (place.count == 1 || wanted == "cpu" || wanted.find_first_of(":+") != std::string::npos)
         return wanted;
 
-    std::vector<CtrlDeviceInfo> devices(Ctrl_ListDevices(nullptr, 0));
-    Ctrl_ListDevices(devices.data(), static_cast<int>(devices.size()));
+    std::vector<CtrlDeviceInfo> devices = listed_devices();
     const std::string prefix = (wanted == "auto" ? "cuda" : wanted) + ":";
     std::erase_if(devices, [&](const CtrlDeviceInfo &device) {
         return !std::string_view(device.name).starts_with(prefix);

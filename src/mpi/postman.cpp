@@ -2,8 +2,6 @@
 
 #include "support/thread.hpp"
 
-#include <sys/prctl.h>
-
 namespace ctrl::mpi {
 namespace {
 
@@ -105,15 +103,15 @@ Postman::Postman(bool threaded) : threaded_(threaded) {
         thread_ = std::thread([this] {
             pthread_setname_np(pthread_self(), "ctrl-mpi");
             ignore_process_signals();
-            prctl(PR_SET_TIMERSLACK, 1000); // the default would add 50 µs to every sleep
+            sleep_precisely();
             serve([this] { return closing_.load(); });
         });
 }
 
 Postman::Items Postman::items_of(const CtrlView &view, std::size_t element_size) {
-    const std::int64_t elements = Region{{}, extents_of(view)}.elements();
+    const std::int64_t elements = elements_of(view);
     const auto size = static_cast<std::int64_t>(element_size);
-    if (elements == 0 || (view.last + 1 == elements && elements * size <= INT_MAX))
+    if (is_contiguous(view) && elements * size <= INT_MAX)
         return {static_cast<int>(elements * size), MPI_BYTE};
 
     decltype(types_)::key_type key{size};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "errors/error.hpp"
+#include "support/views.hpp"
 
 #include <ctrl/tile.h>
 
@@ -22,14 +23,6 @@ inline Point extents_of(const CtrlView &view) {
 
 inline Point extents_of(const CtrlIndex &count) {
     return {count.x, count.y, count.z, 1};
-}
-
-// "600 x 800"
-inline std::string describe(const Point &extents, int rank) {
-    std::string text = std::to_string(extents[0]);
-    for (int d = 1; d < std::min(rank, dimensions); d++)
-        text += " x " + std::to_string(extents[d]);
-    return text;
 }
 
 // From `begin` up to `end`, which is never before it.

@@ -1,5 +1,7 @@
 #include "mpi/world.hpp"
 
+#include "support/parameters.hpp"
+
 #include <set>
 
 namespace ctrl::mpi {
@@ -13,9 +15,9 @@ constexpr std::size_t most_plans = 256, most_foreign_bytes = std::size_t{256} <<
 constexpr std::uint32_t stand_in_numbers = std::uint32_t{1} << 29;
 
 void check_same_shape(const CtrlView &to, const CtrlView &from) {
-    if (to.rank != from.rank || !std::ranges::equal(to.card, from.card))
+    if (!same_shape(to, from))
         raise(CTRL_ERROR_INVALID, "the target is {} and the source is {}: they must have one shape",
-              describe(extents_of(to), to.rank), describe(extents_of(from), from.rank));
+              to_string(to), to_string(from));
 }
 
 void check_halo(std::int64_t width) {
@@ -43,7 +45,7 @@ std::optional<View> World::view_of(const CtrlTile &tile) {
     const auto found = tiles_.find(stand_in->number);
     if (found == tiles_.end())
         raise(CTRL_ERROR_INVALID, "the {} tile has been freed, or is another communicator's",
-              describe(extents_of(tile.view), tile.view.rank));
+              to_string(tile.view));
     return View(found->second, tile.view, stand_in->offset);
 }
 
@@ -68,15 +70,11 @@ View World::distributed(const CtrlTile &tile, const char *which) {
 // False if no argument is distributed.
 bool World::resolve(const CtrlPrototype &prototype, const void *arguments) {
     views_.clear();
-    for (const CtrlParameter &parameter :
-         std::span(prototype.parameters, prototype.parameter_count)) {
-        try {
-            views_.push_back(parameter.role == CTRL_ROLE_INVAL
-                                 ? std::nullopt
-                                 : resolve(tile_of(parameter, arguments)));
-        } catch (const Error &error) {
-            raise(error.status(), "argument '{}': {}", parameter.name, error.what());
-        }
+    for (const CtrlParameter &parameter : parameters_of(prototype)) {
+        views_.push_back(about("argument", parameter.name, [&] {
+            return parameter.role == CTRL_ROLE_INVAL ? std::nullopt
+                                                     : resolve(tile_of(parameter, arguments));
+        }));
     }
     return std::ranges::any_of(views_, &std::optional<View>::has_value);
 }
@@ -130,8 +128,7 @@ CtrlTile World::distribute(const Caller &caller, const CtrlType &type, const Hit
             facts_.insert(facts_.end(), {slice.end, slice.place});
     }
     record(caller, "the making",
-           fmt::format("a {} tile of {}-byte elements",
-                       describe(extents_of(tile.view), tile.view.rank), type.size));
+           fmt::format("a {} tile of {}-byte elements", to_string(tile.view), type.size));
     communicator.meet(caller);
     tiles_.try_emplace(number, caller, type, tile.view, ++serials_, std::move(distribution));
     return tile;
@@ -336,8 +333,7 @@ void World::broadcast(const Caller &caller, const CtrlTile &tile, std::size_t el
     if (resolve(tile))
         raise(CTRL_ERROR_INVALID, "the tile is distributed: use Ctrl_Gather with CTRL_ALL_RANKS");
     facts_.insert(facts_.end(), {root, static_cast<std::int64_t>(element_size)});
-    record(caller, "Ctrl_Broadcast",
-           "a " + describe(extents_of(tile.view), tile.view.rank) + " tile");
+    record(caller, "Ctrl_Broadcast", "a " + to_string(tile.view) + " tile");
     communicator.broadcast(caller, tile, element_size, root);
 }
 

@@ -7,11 +7,6 @@
 namespace ctrl {
 namespace {
 
-bool same_view(const Holder &a, const Holder &b) {
-    return a.tile.data == b.tile.data && a.first == b.first &&
-           std::memcmp(&a.tile.view, &b.tile.view, offsetof(CtrlView, rank)) == 0;
-}
-
 Box hull(Box a, const Box &b) {
     if (a.elements() == 0 || b.elements() == 0)
         return a.elements() == 0 ? b : a;
@@ -87,10 +82,10 @@ Footprint::Footprint(const LaunchCall &call)
     // A view that is only read may be cut in two ways, as in the square of a matrix.
     for (Tile &tile : tiles_) {
         const bool written = std::ranges::any_of(tiles_, [&](const Tile &any) {
-            return any.written() && same_view(any.given, tile.given);
+            return any.written() && any.given.same_as(tile.given);
         });
         const auto alike = [&](const Tile &other) {
-            return same_view(other.given, tile.given) &&
+            return other.given.same_as(tile.given) &&
                    (written || (other.reach.follows(0) == tile.reach.follows(0) &&
                                 other.reach.follows(1) == tile.reach.follows(1)));
         };

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "pieces/reach.hpp"
+#include "support/parameters.hpp"
+#include "support/views.hpp"
 
 #include <ctrl/access.h>
 
@@ -18,7 +20,7 @@ struct LaunchCall {
 
     [[nodiscard]] Block space() const { return {{0, 0, 0}, threads.count}; }
     [[nodiscard]] const CtrlTile &tile(const CtrlParameter &parameter) const {
-        return *reinterpret_cast<const CtrlTile *>(arguments + parameter.offset);
+        return tile_of(parameter, arguments);
     }
 };
 
@@ -40,6 +42,9 @@ struct Holder {
     Extents first{}; // the kernel's indices of its first element
 
     [[nodiscard]] Box box() const;
+    [[nodiscard]] bool same_as(const Holder &other) const {
+        return first == other.first && same_view(tile, other.tile);
+    }
     // A view of a box that it holds.
     [[nodiscard]] CtrlTile select(const Box &box, std::size_t element_size) const;
     // A handle for the kernel's own indices into a tile of these extents.

@@ -34,7 +34,7 @@ std::optional<Axes> Tiling::halved() const {
         if (!footprint_.separable(d, cutting_) || size_[d] <= cutting_.step[d])
             continue;
         Axes size = size_;
-        size[d] = divide_up(divide_up(size[d], 2), cutting_.step[d]) * cutting_.step[d];
+        size[d] = round_up(divide_up(size[d], 2), cutting_.step[d]);
         // A space that is larger than its tiles shrinks them only after a while.
         const auto follows = [&](std::size_t tile) {
             return footprint_.tiles()[tile].reach.follows(d);

@@ -3,7 +3,7 @@
 
 #include "devices/registry.hpp"
 #include "host/host_lane.hpp"
-#include "memory/tile_table.hpp"
+#include "memory/operand.hpp"
 #include "queue/queue.hpp"
 
 #include <boost/container/flat_map.hpp>

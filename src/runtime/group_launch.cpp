@@ -317,7 +317,7 @@ bool GroupLaunch::pull(CutLaunch &cut) {
             const std::int64_t fair = (block_.end.x - next) / std::ssize(pieces);
             const std::int64_t size = std::min(rows[i], std::max(fair, 8 * fewest));
             pieces[i].block.begin.x = next;
-            next = std::min(divide_up(next + size, step_) * step_, block_.end.x);
+            next = std::min(round_up(next + size, step_), block_.end.x);
             pieces[i].block.end.x = next;
             running[i] = cut.issue({&pieces[i], 1}).front();
             rows[i] = 2 * size;

@@ -1,5 +1,7 @@
 #include "runtime/hand_over.hpp"
 
+#include "support/views.hpp"
+
 namespace ctrl {
 namespace {
 
@@ -54,16 +56,14 @@ FailurePtr try_hand_over(Call &call, Tiles tiles, bool write) {
 class TakenViews {
   public:
     struct Entry {
-        const void *data;
-        CtrlView view;
+        CtrlTile tile;
         std::uint64_t epoch;
         bool write;
     };
 
     [[nodiscard]] bool holds(const CtrlTile &tile, std::uint64_t epoch, bool write) const {
         return std::ranges::any_of(entries_, [&](const Entry &entry) {
-            return entry.data == tile.data && entry.epoch == epoch && entry.write >= write &&
-                   std::memcmp(&entry.view, &tile.view, offsetof(CtrlView, rank)) == 0;
+            return entry.epoch == epoch && entry.write >= write && same_view(entry.tile, tile);
         });
     }
 
@@ -114,7 +114,7 @@ void take(CtrlSite site, const CtrlTile &tile, bool write) {
     Runtime &runtime = Runtime::for_call();
     Call call(runtime, runtime.own, site);
     hand_over(call, {&tile, 1}, write);
-    taken_views.add({tile.data, tile.view, epoch, write});
+    taken_views.add({tile, epoch, write});
 }
 
 void synchronise(Call &call) {

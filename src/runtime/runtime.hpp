@@ -76,7 +76,4 @@ class Runtime {
     std::vector<HostLane *> spare_lanes_;
 };
 
-// Performs a request that belongs to the workers, on the calling thread.
-void run_on_host(Request &request);
-
 } // namespace ctrl

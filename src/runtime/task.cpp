@@ -17,8 +17,7 @@ void gather_operands(const CtrlPrototype &prototype, const void *arguments,
     for (const CtrlParameter &parameter : parameters_of(prototype)) {
         if (parameter.role == CTRL_ROLE_INVAL)
             continue;
-        const auto &tile = *reinterpret_cast<const CtrlTile *>(
-            static_cast<const std::byte *>(arguments) + parameter.offset);
+        const CtrlTile &tile = tile_of(parameter, arguments);
         try {
             const TaskOperand &operand = operands.emplace_back(tile, parameter);
             if (reduces(parameter) && operand.box().elements() != 1)

@@ -3,7 +3,8 @@
 #include "runtime/cut_launch.hpp"
 #include "runtime/eviction.hpp"
 #include "runtime/group_launch.hpp"
-#include "scheduling/view_pieces.hpp"
+#include "runtime/host_work.hpp"
+#include "runtime/view_pieces.hpp"
 
 #include <ctrl/host_task.h>
 

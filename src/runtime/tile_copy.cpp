@@ -15,14 +15,6 @@ struct Arguments {
     CopyHints hints;
 };
 
-std::int64_t elements(const CtrlView &view) {
-    return view.card[0] * view.card[1] * view.card[2] * view.card[3];
-}
-
-bool contiguous(const CtrlView &view) {
-    return elements(view) == 0 || view.last + 1 == elements(view);
-}
-
 void run(const void *block, const CtrlBlock *) {
     const Arguments &arguments = *static_cast<const Arguments *>(block);
     const CtrlView &from = arguments.from.view, &to = arguments.to.view;
@@ -36,10 +28,10 @@ void run(const void *block, const CtrlBlock *) {
                       static_cast<const std::byte *>(arguments.from.data), rect, hints);
         });
     };
-    if (elements(to) == 0)
+    if (elements_of(to) == 0)
         return;
-    if (contiguous(from) && contiguous(to))
-        return copy({elements(to) * size, 1, {0, 0}, {0, 0}});
+    if (is_contiguous(from) && is_contiguous(to))
+        return copy({elements_of(to) * size, 1, {0, 0}, {0, 0}});
 
     const auto layout = [&](const CtrlView &view) {
         RectCursor::Layout result;
@@ -67,10 +59,8 @@ void issue_host_copy(Call &call, Tiles tiles) {
 
     if (geometry.element_size() != from.storage().geometry.element_size())
         raise(CTRL_ERROR_INVALID, "the tiles have different types of element");
-    const bool same_shape =
-        to_view.rank == from_view.rank && std::ranges::equal(to_view.card, from_view.card);
-    if (!same_shape &&
-        !(contiguous(to_view) && contiguous(from_view) && elements(to_view) == elements(from_view)))
+    if (!same_shape(to_view, from_view) && !(is_contiguous(to_view) && is_contiguous(from_view) &&
+                                             elements_of(to_view) == elements_of(from_view)))
         raise(CTRL_ERROR_INVALID,
               "the target is {} and the source is {}: they must have one shape, or both be "
               "contiguous with as many elements",

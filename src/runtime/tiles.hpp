@@ -1,4 +1,4 @@
-// The life of a tile, and the requests that move or discard its data.
+// The life of a tile.
 #pragma once
 
 #include "runtime/call.hpp"
@@ -11,9 +11,6 @@ CtrlTile new_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, const H
 CtrlTile wrap_tile(Runtime &runtime, CtrlSite site, const CtrlType &type, void *data,
                    const HitShape &shape);
 
-void move_to_device(Call &call, Tiles tiles);
-void move_to_host(Call &call, Tiles tiles);
-void discard(Call &call, Tiles tiles);
 void free_tiles(Call &call, Tiles tiles);
 
 // Throws, naming the tile by its position, unless all are live.

@@ -1,5 +1,7 @@
 #include "scheduling/cost_model.hpp"
 
+#include "support/parameters.hpp"
+
 #include <ctrl/tile.h>
 
 #include <bit>
@@ -35,8 +37,7 @@ std::uint64_t magnitude(const std::byte *bytes, std::size_t size, bool real) {
 
 CostModel::CostModel(const CtrlPrototype &prototype) {
     constexpr std::size_t word = sizeof(std::int32_t);
-    for (const CtrlParameter &parameter :
-         std::span(prototype.parameters, prototype.parameter_count)) {
+    for (const CtrlParameter &parameter : parameters_of(prototype)) {
         const CtrlType &type = parameter.type;
         if (parameter.role != CTRL_ROLE_INVAL)
             numbers_.push_back(

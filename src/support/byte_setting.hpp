@@ -1,7 +1,8 @@
 // A size from the environment.
 #pragma once
 
-#include "errors/error.hpp"
+#include "support/raise.hpp"
+#include "support/setting.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -13,9 +14,8 @@ namespace ctrl {
 
 // "65536", "512M" or "1.5 GiB", with units that count in 1024s. Nothing if it is unset or empty.
 inline std::optional<std::size_t> byte_setting(const char *name) {
-    const char *setting = std::getenv(name);
     const std::locale &plain = std::locale::classic();
-    const std::string text = boost::trim_copy(std::string(setting ? setting : ""), plain);
+    const std::string text = boost::trim_copy(setting_of(name), plain);
     if (text.empty())
         return {};
     double bytes = 0;

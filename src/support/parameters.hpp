@@ -1,9 +1,11 @@
-// Questions about a prototype's parameters.
+// Questions about a prototype's parameters and implementations.
 #pragma once
 
 #include <ctrl/descriptor.h>
+#include <ctrl/tile.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
 
 namespace ctrl {
@@ -12,13 +14,33 @@ inline std::span<const CtrlParameter> parameters_of(const CtrlPrototype &prototy
     return {prototype.parameters, static_cast<std::size_t>(prototype.parameter_count)};
 }
 
+inline std::span<CtrlImplementation *const> implementations_of(const CtrlPrototype &prototype) {
+    return {prototype.implementations, static_cast<std::size_t>(prototype.implementation_count)};
+}
+
+// Null if it has none of that kind.
+inline CtrlImplementation *find_implementation(const CtrlPrototype &prototype, CtrlKind kind) {
+    for (CtrlImplementation *implementation : implementations_of(prototype))
+        if (implementation->kind == kind)
+            return implementation;
+    return nullptr;
+}
+
+inline const CtrlTile &tile_of(const CtrlParameter &parameter, const void *arguments) {
+    return *reinterpret_cast<const CtrlTile *>(static_cast<const std::byte *>(arguments) +
+                                               parameter.offset);
+}
+
+inline bool is_reduction(CtrlRole role) {
+    return role >= CTRL_ROLE_REDUCE_SUM;
+}
+
 inline bool reduces(const CtrlParameter &parameter) {
-    return parameter.role >= CTRL_ROLE_REDUCE_SUM;
+    return is_reduction(parameter.role);
 }
 
 inline bool reduces(const CtrlPrototype &prototype) {
-    return std::ranges::any_of(parameters_of(prototype),
-                               [](const CtrlParameter &one) { return reduces(one); });
+    return std::ranges::any_of(parameters_of(prototype), is_reduction, &CtrlParameter::role);
 }
 
 } // namespace ctrl

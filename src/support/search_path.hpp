@@ -1,7 +1,8 @@
-// Lists of folders in the environment. Plugins use this too, so it is a header alone.
+// Lists of folders in the environment.
 #pragma once
 
-#include <cstdlib>
+#include "support/setting.hpp"
+
 #include <filesystem>
 #include <sstream>
 #include <vector>
@@ -11,8 +12,7 @@ namespace ctrl {
 // The folders that a variable separates by colons, made absolute; none if it is not set.
 inline std::vector<std::filesystem::path> search_path(const char *variable) {
     std::vector<std::filesystem::path> folders;
-    const char *setting = std::getenv(variable);
-    std::istringstream list(setting ? setting : "");
+    std::istringstream list(setting_of(variable));
     for (std::string folder; std::getline(list, folder, ':');)
         if (!folder.empty())
             folders.push_back(std::filesystem::absolute(folder));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #include <csignal>
 #include <thread>
@@ -15,6 +16,11 @@ inline void ignore_process_signals() {
     for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD})
         sigaddset(&signals, number);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+// The default slack would add 50 µs to every sleep of the calling thread.
+inline void sleep_precisely() {
+    prctl(PR_SET_TIMERSLACK, 1000);
 }
 
 template <class Body>

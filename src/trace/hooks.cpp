@@ -1,5 +1,6 @@
 #include "trace/hooks.hpp"
 
+#include "support/setting.hpp"
 #include "trace/describe.hpp"
 #include "trace/recorder.hpp"
 
@@ -67,9 +68,8 @@ std::string_view file_of(CtrlSite site) {
 } // namespace
 
 bool start() {
-    const char *setting = std::getenv("CTRL_TRACE");
-    if (!on() && setting && *setting)
-        recorder = std::make_unique<Recorder>(setting).release();
+    if (const std::string setting = setting_of("CTRL_TRACE"); !on() && !setting.empty())
+        recorder = std::make_unique<Recorder>(setting.c_str()).release();
     return on();
 }
 

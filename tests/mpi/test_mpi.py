@@ -97,6 +97,18 @@ class Cores(MpiTest):
         self.assertEqual(len(bound), 1)
 
 
+class Devices(MpiTest):
+    def test_ranks_are_dealt_the_devices_however_the_name_is_spelled(self):
+        twins = {"POCL_DEVICES": "pthread pthread"}
+        listed = json.loads(self.output_of(None, BUILD / "bin/ctrl", "devices", "--json", **twins))
+        models = [one["model"] for one in listed if one["name"] in ("opencl:0", "opencl:1")]
+        if len(models) < 2 or models[0] != models[1]:
+            self.skipTest("there are not two OpenCL devices of one model")
+        program = BUILD / "bin/ctrl-test-mpi-devices"
+        output = self.output_of(2, program, "Auto", CTRL_DEVICE=" OpenCL", **twins)
+        self.assertEqual(sorted(output.split()), ["0=opencl:0", "1=opencl:1"])
+
+
 class Communicators(MpiTest):
     def traces(self, first, **settings):
         """Returns the output, and the slices of each trace that is left."""

@@ -1,8 +1,7 @@
 #include "fpga/builder/files.hpp"
 
 #include "fpga/format/error.hpp"
-
-#include <unistd.h>
+#include "support/whole_file.hpp"
 
 #include <fstream>
 
@@ -24,16 +23,8 @@ std::string read_file(const fs::path &file, std::uintmax_t most) {
 }
 
 void write_file(const fs::path &file, std::initializer_list<std::string_view> parts) {
-    const fs::path temporary = fmt::format("{}.{}.part", file.string(), getpid());
-    std::ofstream out(temporary, std::ios::binary);
-    for (const std::string_view part : parts)
-        out << part;
-    out.close();
-    if (!out || std::rename(temporary.c_str(), file.c_str()) != 0) {
-        const int cause = errno;
-        std::remove(temporary.c_str());
-        refuse("cannot write {}: {}", file.string(), std::strerror(cause));
-    }
+    if (const std::error_code error = write_whole(file, parts))
+        refuse("cannot write {}: {}", file.string(), error.message());
 }
 
 fs::path installed(const fs::path &relative) {

@@ -3,6 +3,7 @@
 #include "common/tokens.hpp"
 #include "fpga/format/binary.hpp"
 #include "fpga/format/error.hpp"
+#include "support/setting.hpp"
 
 #include <ctrl/detail/fpga_export.h>
 
@@ -120,8 +121,7 @@ FrontEnd::FrontEnd(const fs::path &source, const BuildOptions &options)
 
 // As for make, CC may be a launcher or hold options.
 Command FrontEnd::host_compiler(bool cplusplus) const {
-    const char *setting = std::getenv(cplusplus ? "CXX" : "CC");
-    std::istringstream words(setting ? setting : "");
+    std::istringstream words(setting_of(cplusplus ? "CXX" : "CC"));
     Command command{std::istream_iterator<std::string>(words), {}};
     if (command.empty())
         command.emplace_back(cplusplus ? "c++" : "cc");

@@ -1,6 +1,7 @@
 #include "fpga/builder/process.hpp"
 
 #include "fpga/format/error.hpp"
+#include "support/setting.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -40,7 +41,7 @@ int run(const Command &command, const std::filesystem::path &folder) {
 
 void run_or_fail(const Command &command, const std::filesystem::path &folder) {
     if (const int status = run(command, folder); status != 0)
-        fail(CTRL_ERROR_COMPILE, "this failed with status {}: {}", status, to_string(command));
+        raise(CTRL_ERROR_COMPILE, "this failed with status {}: {}", status, to_string(command));
 }
 
 std::string to_string(const Command &command) {
@@ -56,8 +57,7 @@ std::string to_string(const Command &command) {
 }
 
 bool is_on_path(const std::string &program) {
-    const char *setting = std::getenv("PATH");
-    std::istringstream list(setting ? setting : "");
+    std::istringstream list(setting_of("PATH"));
     for (std::string folder; std::getline(list, folder, ':');)
         if (access((std::filesystem::path(folder) / program).c_str(), X_OK) == 0)
             return true;

@@ -4,6 +4,7 @@
 
 #include "common/tokens.hpp"
 #include "fpga/compiler/design.hpp"
+#include "support/parameters.hpp"
 
 namespace ctrl::fpga {
 
@@ -60,7 +61,7 @@ class Entry {
 std::string identity_of(const ParameterRecord &reduction);
 
 inline bool reduces(const ParameterRecord &parameter) {
-    return parameter.role >= CTRL_ROLE_REDUCE_SUM;
+    return parameter.role && is_reduction(*parameter.role);
 }
 
 } // namespace ctrl::fpga

@@ -100,7 +100,7 @@ void add_kernel(Design &design, const GenericKernel &kernel, const Tuning &tunin
     record.generic = true;
     record.body = body_digest(kernel);
     record.rank = text.likely_rank;
-    for (const CtrlParameter &parameter : common::parameters_of(*kernel.prototype))
+    for (const CtrlParameter &parameter : parameters_of(*kernel.prototype))
         record.parameters.push_back(record_of(parameter));
     shape(record, kernel.prototype->work_group, tuning);
     std::vector<Entry::Local> locals;

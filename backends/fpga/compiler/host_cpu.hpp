@@ -1,7 +1,8 @@
 // The emulator's binaries hold code for the CPU that built them, or for the one that was chosen.
 #pragma once
 
-#include <cstdlib>
+#include "support/setting.hpp"
+
 #include <fstream>
 #include <string>
 
@@ -13,8 +14,7 @@ inline std::string host_cpu() {
     std::string line;
     while (std::getline(file, line) && !line.starts_with("flags")) {
     }
-    const char *chosen = std::getenv("CL_CONFIG_CPU_TARGET_ARCH");
-    return line + (chosen ? chosen : "");
+    return line + setting_of("CL_CONFIG_CPU_TARGET_ARCH");
 }
 
 } // namespace ctrl::fpga

@@ -1,5 +1,6 @@
 #include "fpga/compiler/kernel_head.hpp"
 
+#include "fpga/compiler/constant.hpp"
 #include "fpga/compiler/source_text.hpp"
 #include "fpga/format/error.hpp"
 

@@ -41,7 +41,4 @@ std::optional<std::vector<common::Tokens>> arguments_of(const common::Tokens &to
 // The tokens with single spaces between words.
 std::string spelling(const common::Tokens &tokens);
 
-// An integer constant expression of + - * / % << >> and brackets.
-int evaluate(const common::Tokens &tokens);
-
 } // namespace ctrl::fpga

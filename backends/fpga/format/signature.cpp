@@ -1,6 +1,7 @@
 #include "fpga/format/signature.hpp"
 
 #include "fpga/format/error.hpp"
+#include "support/parameters.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -105,8 +106,9 @@ void check_prototype(const KernelRecord &record, const CtrlPrototype &prototype)
         const ParameterRecord &built = record.parameters[i];
         const ParameterRecord declared = record_of(prototype.parameters[i]);
         // A KTILE cannot start a reduction, since the kernel does not know of it.
-        const bool same_role = built.role ? built.role == declared.role
-                                          : declared.tile && declared.role < CTRL_ROLE_REDUCE_SUM;
+        const bool same_role = built.role
+                                   ? built.role == declared.role
+                                   : declared.tile && !is_reduction(prototype.parameters[i].role);
         if (built.tile != declared.tile || !same_role || !same_type(built, declared))
             refuse("parameter {} of its kernel '{}' is {}, and the prototype's is {}{}", i + 1,
                    record.name, to_string(built), to_string(declared),
@@ -131,9 +133,8 @@ KernelRecord native_record(const ImageKernel &kernel, const Pipeline &named,
     check(record.pipeline);
 
     std::vector<ImageArgument> expected;
-    for (const CtrlParameter &parameter :
-         std::span(prototype.parameters, prototype.parameter_count)) {
-        if (parameter.role >= CTRL_ROLE_REDUCE_SUM)
+    for (const CtrlParameter &parameter : parameters_of(prototype)) {
+        if (is_reduction(parameter.role))
             refuse("a native kernel cannot take the reduction '{}': make it an OUT tile",
                    parameter.name);
         expected.push_back(argument_for(record.parameters.emplace_back(record_of(parameter))));

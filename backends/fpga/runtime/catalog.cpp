@@ -7,7 +7,9 @@
 #include "fpga/runtime/trace.hpp"
 #include "opencl/native_kernel.hpp"
 #include "opencl/program.hpp"
+#include "support/parameters.hpp"
 #include "support/search_path.hpp"
+#include "support/setting.hpp"
 
 #include <algorithm>
 
@@ -23,7 +25,7 @@ std::vector<fs::path> search_folders() {
 }
 
 std::vector<Flavour> flavours_for(const BoardIdentity &board) {
-    if (const char *setting = std::getenv("CTRL_FPGA_FLAVOUR"); setting && *setting)
+    if (const std::string setting = setting_of("CTRL_FPGA_FLAVOUR"); !setting.empty())
         return {within("CTRL_FPGA_FLAVOUR", [&] { return parse_flavour(setting); })};
     if (board.emulator)
         return {Flavour::emulation};
@@ -41,8 +43,7 @@ const KernelRecord *find_record(const Binary &binary, std::string_view name) {
 }
 
 bool has_another_body(const KernelRecord &record, const CtrlPrototype &prototype) {
-    for (const CtrlImplementation *one :
-         std::span(prototype.implementations, prototype.implementation_count))
+    for (const CtrlImplementation *one : implementations_of(prototype))
         if (one->kind == CTRL_KIND_GENERIC && one->body && !record.body.empty())
             return record.body != body_digest({&prototype, one});
     return false;
@@ -165,16 +166,15 @@ Catalog::Found Catalog::find_named(const CtrlPrototype &prototype) {
         if (record)
             check_prototype(*record, prototype);
         else if (!native)
-            fail(CTRL_ERROR_NO_KERNEL,
-                 "it holds no kernel of that name: `ctrl inspect` lists its kernels");
+            raise(CTRL_ERROR_NO_KERNEL,
+                  "it holds no kernel of that name: `ctrl inspect` lists its kernels");
         return Found{
             {{&program, record ? *record : native_record(*native, named, prototype), !record}}, {}};
     };
     const CtrlImplementation *source = nullptr;
     std::string passed_over;
     bool absent = false;
-    for (const CtrlImplementation *one :
-         std::span(prototype.implementations, prototype.implementation_count)) {
+    for (const CtrlImplementation *one : implementations_of(prototype)) {
         const fs::path file = one->site.file;
         if (one->kind == CTRL_KIND_NATIVE_SOURCE) {
             source = one;
@@ -198,10 +198,10 @@ Catalog::Found Catalog::find_named(const CtrlPrototype &prototype) {
         }
     }
     if (!source || absent || !builds())
-        fail(CTRL_ERROR_NO_KERNEL,
-             "none of its files is a binary for this device: build one with `ctrl fpga build "
-             "--native`{}",
-             passed_over);
+        raise(CTRL_ERROR_NO_KERNEL,
+              "none of its files is a binary for this device: build one with `ctrl fpga build "
+              "--native`{}",
+              passed_over);
     const std::string bytes =
         opencl::binary_of(opencl::compile_native(context_, prototype, *source));
     return in(program_for(digest(bytes), source->site.file, Binary::hold(bytes)), {});
@@ -232,16 +232,16 @@ void Catalog::report_missing(const CtrlPrototype &prototype,
     options += name.flavour == Flavour::emulation   ? " --emulation"
                : name.flavour == Flavour::profiling ? " --profiling"
                                                     : " --hardware";
-    fail(found.other_board ? CTRL_ERROR_INVALID : CTRL_ERROR_NO_KERNEL,
-         "no FPGA binary for this device holds it\n  expected: {}, or {}, or a file of several "
-         "kernels\n  searched: {} (CTRL_FPGA_PATH, then beside the program){}\n  build it: ctrl "
-         "fpga "
-         "build {}{} -o {}",
-         to_string(name), expected, folders, found.passed_over,
-         implementation.kind == CTRL_KIND_GENERIC
-             ? fmt::format("{} --kernel {}", implementation.site.file, prototype.name)
-             : name.stem + ".cl",
-         options, folders_.front().string());
+    raise(found.other_board ? CTRL_ERROR_INVALID : CTRL_ERROR_NO_KERNEL,
+          "no FPGA binary for this device holds it\n  expected: {}, or {}, or a file of several "
+          "kernels\n  searched: {} (CTRL_FPGA_PATH, then beside the program){}\n  build it: ctrl "
+          "fpga "
+          "build {}{} -o {}",
+          to_string(name), expected, folders, found.passed_over,
+          implementation.kind == CTRL_KIND_GENERIC
+              ? fmt::format("{} --kernel {}", implementation.site.file, prototype.name)
+              : name.stem + ".cl",
+          options, folders_.front().string());
 }
 
 Variant Catalog::build(const CtrlPrototype &prototype, const CtrlImplementation &implementation,

@@ -13,11 +13,9 @@ namespace {
 const CtrlImplementation &implementation_of(const CtrlPrototype &prototype) {
     for (const CtrlKind kind :
          {CTRL_KIND_FPGA, CTRL_KIND_GENERIC, CTRL_KIND_NATIVE_BINARY, CTRL_KIND_NATIVE_SOURCE})
-        for (const CtrlImplementation *one :
-             std::span(prototype.implementations, prototype.implementation_count))
-            if (one->kind == kind)
-                return *one;
-    fail(CTRL_ERROR_NO_KERNEL, "it has no implementation for an FPGA: add one of FPGA, GENERIC");
+        if (const CtrlImplementation *found = find_implementation(prototype, kind))
+            return *found;
+    raise(CTRL_ERROR_NO_KERNEL, "it has no implementation for an FPGA: add one of FPGA, GENERIC");
 }
 
 bool share_a_channel(const KernelRecord &a, const KernelRecord &b) {
@@ -36,9 +34,7 @@ std::vector<const KernelRecord *> joined_to(const KernelRecord &kernel, const Ma
 }
 
 bool has_nothing_to_do(const CtrlPrototype &prototype, const Ctrl_Thread &threads) {
-    return common::volume(common::extents_of(threads)) == 0 &&
-           std::ranges::none_of(common::parameters_of(prototype), common::is_reduction,
-                                &CtrlParameter::role);
+    return common::volume(common::extents_of(threads)) == 0 && !ctrl::reduces(prototype);
 }
 
 } // namespace

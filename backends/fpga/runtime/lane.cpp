@@ -30,7 +30,7 @@ void Lane::download(std::byte *to, backend::Buffer &from, const backend::Rect &r
 }
 
 void Lane::copy(backend::Buffer &, backend::Buffer &, const backend::Rect &) {
-    fail(CTRL_ERROR_DEVICE, "a board reaches no other device's memory");
+    raise(CTRL_ERROR_DEVICE, "a board reaches no other device's memory");
 }
 
 void Lane::zero(backend::Buffer &to, const backend::Rect &rect) {
@@ -158,10 +158,10 @@ void Lane::watch_apart() {
         if (ended(one))
             continue;
         if (Clock::now() - *stopping_since_ > longest_stop)
-            fail(CTRL_ERROR_DEVICE_LOST,
-                 "the ENDLESS kernel '{}' has not stopped in {} s: it must call ctrl_running in "
-                 "every loop, and wait only in its own ctrl_receive and ctrl_send",
-                 one.record->name, longest_stop.count());
+            raise(CTRL_ERROR_DEVICE_LOST,
+                  "the ENDLESS kernel '{}' has not stopped in {} s: it must call ctrl_running in "
+                  "every loop, and wait only in its own ctrl_receive and ctrl_send",
+                  one.record->name, longest_stop.count());
         if (resend)
             board_.enqueue_stop(*one.record, one.run, stoppers);
     }

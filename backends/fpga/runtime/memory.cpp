@@ -27,7 +27,7 @@ AlignedBytes allocate_aligned(std::size_t bytes) {
     AlignedBytes block(
         static_cast<std::byte *>(std::aligned_alloc(page, (bytes / page + 1) * page)), std::free);
     if (!block)
-        fail(CTRL_ERROR_NO_MEMORY, "the host has no memory for {} bytes of a transfer", bytes);
+        raise(CTRL_ERROR_NO_MEMORY, "the host has no memory for {} bytes of a transfer", bytes);
     return block;
 }
 

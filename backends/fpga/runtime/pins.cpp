@@ -1,6 +1,7 @@
 #include "fpga/runtime/pins.hpp"
 
 #include "fpga/format/error.hpp"
+#include "support/setting.hpp"
 
 #include <boost/algorithm/string/trim.hpp>
 
@@ -9,8 +10,7 @@
 namespace ctrl::fpga {
 
 Pins::Pins() {
-    const char *setting = std::getenv("CTRL_FPGA_VARIANT");
-    std::istringstream list(setting ? setting : "");
+    std::istringstream list(setting_of("CTRL_FPGA_VARIANT"));
     for (std::string item; std::getline(list, item, ',');) {
         const std::size_t sign = item.find('=');
         if (sign != std::string::npos)

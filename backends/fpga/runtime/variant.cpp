@@ -4,6 +4,8 @@
 #include "common/variant.hpp"
 #include "common/work_group.hpp"
 #include "opencl/host_memory.hpp"
+#include "support/divide_up.hpp"
+#include "support/parameters.hpp"
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
@@ -14,11 +16,6 @@
 
 namespace ctrl::fpga {
 namespace {
-
-bool reduces(const CtrlPrototype &prototype) {
-    return std::ranges::any_of(common::parameters_of(prototype), common::is_reduction,
-                               &CtrlParameter::role);
-}
 
 // The threads of a launch along OpenCL's axes.
 struct Grid {
@@ -48,7 +45,7 @@ struct Grid {
         Axes sizes = counts;
         for (std::size_t axis = 0; axis < sizes.size(); axis++)
             if (group[axis] > 0)
-                sizes[axis] = divide_up(counts[axis], group[axis]) * group[axis];
+                sizes[axis] = round_up(counts[axis], group[axis]);
         return sizes;
     }
 
@@ -92,11 +89,6 @@ struct TileArgument {
                                       : tile.view.stride[number - static_cast<int>(Field::stride0)];
     }
 
-    [[nodiscard]] std::int64_t elements() const {
-        const auto &card = tile.view.card;
-        return card[0] * card[1] * card[2] * card[3];
-    }
-
     const CtrlParameter &parameter;
     Buffer &buffer;
     CtrlTile tile;
@@ -110,7 +102,7 @@ std::string objection_to_tile(const Variant &variant, const TileArgument &argume
         // XRT refuses a sub-buffer of a buffer whose bank an argument has chosen.
         const bool amd = variant.program->binary.image.vendor == Vendor::amd;
         const bool placed = amd ? argument.byte_offset == 0 : argument.byte_offset % 1024 == 0;
-        if (argument.elements() > 0 && (view.last + 1 != argument.elements() || !placed))
+        if (elements_of(view) > 0 && (!is_contiguous(view) || !placed))
             return fmt::format(
                 "a plain pointer needs the view '{}' to be contiguous, and to begin {}", name,
                 amd ? "where its tile does" : "at a multiple of 1024 bytes");
@@ -135,7 +127,7 @@ std::string objection_to_grid(const Variant &variant, const CtrlPrototype &proto
                               const Ctrl_Thread &space, const Grid &grid) {
     const KernelRecord &record = variant.record;
     // A GENERIC body cannot see its group, and with a reduction it can only be a task.
-    if (const CtrlWorkGroup *given = prototype.work_group; given && !reduces(prototype)) {
+    if (const CtrlWorkGroup *given = prototype.work_group; given && !ctrl::reduces(prototype)) {
         if (given->task != grid.task)
             return fmt::format("CTRL_KERNEL_CHAR asks for {}",
                                given->task ? "a TASK" : "an NDRANGE");

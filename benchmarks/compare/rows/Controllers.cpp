@@ -2,12 +2,12 @@
 // under both policies, and the share of the time that overlap saves.
 #include <apps/common/stopwatch.hpp>
 #include <apps/sobel/file_video.hpp>
-#include <apps/sobel/reference.hpp>
 #include <compare/hotspot_case.hpp>
 #include <compare/matpow_case.hpp>
 #include <compare/measure.hpp>
 #include <compare/opencl_peer.hpp>
 #include <compare/scratch_folder.hpp>
+#include <compare/sobel_clip.hpp>
 
 #include <fmt/core.h>
 
@@ -22,17 +22,18 @@ constexpr int threshold = 128;
 class ClipOnDisk {
   public:
     ClipOnDisk(PlaneSize size, int64_t frames)
-        : size_(size), frames_(frames), layout_(yuv420_layout(size.cols, size.rows)),
-          pixels_(seeded_clip(layout_, distinct_frames)) {
+        : size_(size), frames_(frames),
+          clip_(yuv420_layout(size.cols, size.rows), distinct_frames, threshold) {
         OutputFile file(path_);
         for (int64_t frame = 0; frame < frames; frame++)
-            file.write(bytes_of(pixels_of(frame), frame_bytes(layout_)));
+            file.write(clip_.frame(frame));
         file.commit();
     }
 
-    Case on(Controllers ctrl, const OpenclDevice &device, CtrlPolicy policy) const {
+    Case on(Controllers ctrl, const OpenclDevice &device, CtrlPolicy policy) {
         const std::string output = fmt::format("{}.{}", path_, name_of(policy));
-        const auto sobel = std::make_shared<Sobel>(ctrl.device, layout_, sobel_buffers(policy));
+        const auto sobel =
+            std::make_shared<Sobel>(ctrl.device, clip_.layout, sobel_buffers(policy));
         const auto run = [=, this] {
             std::filesystem::remove(output);
             const Stopwatch clock;
@@ -56,37 +57,20 @@ class ClipOnDisk {
   private:
     static constexpr int64_t distinct_frames = 5;
 
-    const uint8_t *pixels_of(int64_t frame) const {
-        return &pixels_[frame % distinct_frames * frame_bytes(layout_)];
-    }
-
-    void check(const std::string &path) const {
+    void check(const std::string &path) {
         std::ifstream file(path, std::ios::binary);
-        std::vector<uint8_t> found(frame_bytes(layout_));
-        std::vector<std::vector<uint8_t>> proven(distinct_frames);
+        std::string found(frame_bytes(clip_.layout), 0);
         for (int64_t frame = 0; frame < frames_; frame++) {
-            if (!file.read(reinterpret_cast<char *>(found.data()), found.size()))
+            if (!file.read(found.data(), found.size()))
                 throw std::runtime_error(
                     fmt::format("verification failed: there is no frame {}", frame));
-            if (found == proven[frame % distinct_frames])
-                continue;
-            int64_t at = 0;
-            for (const PlaneSize &plane : layout_) {
-                if (const std::string mismatch =
-                        sobel_mismatch(plane, pixels_of(frame) + at, &found[at], threshold);
-                    !mismatch.empty())
-                    throw std::runtime_error(
-                        fmt::format("verification failed: in frame {}, {}", frame, mismatch));
-                at += plane.bytes();
-            }
-            proven[frame % distinct_frames] = found;
+            clip_.check_frame(found, frame);
         }
     }
 
     PlaneSize size_;
     int64_t frames_;
-    FrameLayout layout_;
-    std::vector<uint8_t> pixels_;
+    SobelClip clip_;
     ScratchFolder folder_;
     std::string path_ = folder_.path() + "/clip.yuv";
 };
@@ -124,7 +108,7 @@ class Experiment {
         const PlaneSize size = bench_.quick ? PlaneSize{143, 175} : PlaneSize{1080, 1920};
         Table table = blank(fmt::format("Sobel {}x{}, file to file", size.cols, size.rows));
         for (const int64_t frames : {120, 240, 300, 360}) {
-            const ClipOnDisk clip(size, shortened(frames));
+            ClipOnDisk clip(size, shortened(frames));
             add(table, fmt::format("{} frames", shortened(frames)),
                 clip.on(sync_, device_, CTRL_POLICY_SYNC),
                 clip.on(async_, device_, CTRL_POLICY_ASYNC));

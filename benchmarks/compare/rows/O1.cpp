@@ -1,15 +1,11 @@
 // The three applications on each OpenCL device and on the FPGA emulator, under both policies. The
 // two sides run the same algorithm in the same work-groups.
-#include <apps/common/stopwatch.hpp>
-#include <apps/sobel/memory_video.hpp>
 #include <compare/hotspot_case.hpp>
 #include <compare/matpow_case.hpp>
 #include <compare/opencl_peer.hpp>
-#include <compare/sobel_clip.hpp>
+#include <compare/sobel_case.hpp>
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace bench {
 namespace {
@@ -44,25 +40,9 @@ struct Contest {
     void sobel() const {
         const int64_t width = bench.quick ? 175 : 1920, height = bench.quick ? 143 : 1080;
         const int64_t distinct_frames = 5, frames = steps(200);
-        SobelClip clip(yuv420_layout(width, height), distinct_frames);
-        std::vector<uint8_t> filtered(clip.pixels.size());
-        const MemoryVideo input(ctrl.host, clip.pixels), output(ctrl.host, filtered);
-        Sobel ours(ctrl.device, clip.layout, sobel_buffers(policy));
-        const auto run = [&] {
-            std::ranges::fill(filtered, 0);
-            const Stopwatch clock;
-            ours.run(input.source(frames), output.sink());
-            ctrl.sync();
-            return clock.seconds();
-        };
-        const auto result = [&] { return std::string(bytes_of(filtered.data(), filtered.size())); };
-        measure(
-            {fmt::format("Sobel {}x{}", width, height),
-             frames,
-             "frame",
-             {run, result},
-             {device.peer("sobel", policy, {width, height, frames, no_threshold}, clip.bytes())},
-             [&](std::string_view found) { clip.check(found, distinct_frames); }});
+        SobelCase ours(ctrl, {height, width}, distinct_frames, frames, sobel_buffers(policy));
+        measure(ours.against(
+            {device.peer("sobel", policy, {width, height, frames, no_threshold}, ours.input())}));
     }
 };
 

@@ -1,6 +1,7 @@
 // A call on arrays of 64 MiB from Python, R and Octave, against the same call from C; and where the
 // time of such a call goes, beside the language's own `a + b`.
 #include <apps/common/stopwatch.hpp>
+#include <baselines/common/host_array.hpp>
 #include <compare/add_kernel.hpp>
 #include <compare/opencl_peer.hpp>
 #include <compare/peer.hpp>
@@ -10,8 +11,6 @@
 #include <ctrl/function.h>
 
 #include <fmt/core.h>
-
-#include <sys/mman.h>
 
 #include <array>
 #include <fstream>
@@ -57,8 +56,8 @@ class FromC {
                                        device.c_str()),
                     ctrl_function_close) {
         for (int64_t i = 0; i < length_; i++) {
-            a_[i] = AddKernel::a(i);
-            b_[i] = AddKernel::b(i);
+            a_.data()[i] = AddKernel::a(i);
+            b_.data()[i] = AddKernel::b(i);
         }
     }
 
@@ -68,7 +67,7 @@ class FromC {
         const Stopwatch clock;
         for (int i = 0; i < calls; i++) {
             if (new_output)
-                c_ = allocate();
+                c_ = Doubles(length_);
             call(nullptr);
         }
         return clock.seconds();
@@ -80,28 +79,18 @@ class FromC {
         call(&times);
         const Stopwatch clock;
         for (int64_t i = 0; i < length_; i++)
-            c_[i] = a_[i] + b_[i];
+            c_.data()[i] = a_.data()[i] + b_.data()[i];
         return {seconds, times.conversion, times.transfer, times.kernel, clock.seconds()};
     }
 
-    std::string result() const { return std::string(bytes_of(c_.get(), length_)); }
+    std::string result() const { return std::string(c_.bytes()); }
 
   private:
-    using Doubles = std::unique_ptr<double[], void (*)(void *)>;
-
-    Doubles allocate() const {
-        constexpr size_t huge_page = 2 << 20;
-        const size_t bytes = (length_ * sizeof(double) + huge_page - 1) / huge_page * huge_page;
-        Doubles memory(static_cast<double *>(std::aligned_alloc(huge_page, bytes)), std::free);
-        if (!memory)
-            throw std::bad_alloc();
-        madvise(memory.get(), bytes, MADV_HUGEPAGE);
-        return memory;
-    }
+    using Doubles = HostArray<double>;
 
     void call(CtrlCallTimes *times) {
         const auto array = [&](const Doubles &values) {
-            return ctrl_array(values.get(), ctrl_type_named("double"), 1, &length_, 0);
+            return ctrl_array(values.data(), ctrl_type_named("double"), 1, &length_, 0);
         };
         const CtrlArray inputs[] = {array(a_), array(b_)}, output = array(c_);
         ctrl_invoke(CTRL_HERE, function_.get(), inputs, 2, &output, 1, times);
@@ -109,7 +98,7 @@ class FromC {
 
     int64_t length_;
     std::unique_ptr<CtrlFunction, void (*)(CtrlFunction *)> function_;
-    Doubles a_ = allocate(), b_ = allocate(), c_ = allocate();
+    Doubles a_ = Doubles(length_), b_ = Doubles(length_), c_ = Doubles(length_);
 };
 
 Table::Line line_of(const std::string &name, const Figures &seconds) {

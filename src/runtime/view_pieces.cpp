@@ -1,4 +1,4 @@
-#include "scheduling/view_pieces.hpp"
+#include "runtime/view_pieces.hpp"
 
 #include "runtime/eviction.hpp"
 #include "support/divide_up.hpp"
@@ -8,13 +8,13 @@ namespace {
 
 // Longer than a slice, since a library is less efficient on thin pieces.
 constexpr float piece_ns = 4'000'000;
-constexpr std::int64_t least_threads = 1 << 16, first_pieces = 8, most_pieces = 256;
+constexpr std::int64_t least_threads = 1 << 16, first_pieces = 8, most_view_pieces = 256;
 
 std::int64_t pieces_for(const Pace &pace, std::int64_t threads) {
     if (!pace.sampled())
         return first_pieces;
     return static_cast<std::int64_t>(std::clamp<float>(
-        static_cast<float>(threads) * pace.nanoseconds_a_thread() / piece_ns, 1, most_pieces));
+        static_cast<float>(threads) * pace.nanoseconds_a_thread() / piece_ns, 1, most_view_pieces));
 }
 
 } // namespace
@@ -40,7 +40,7 @@ bool issue_in_view_pieces(Call &call, const LaunchCall &launch, Device &device,
         const auto storages = storages_of(cut.operands());
         if (!could_fit(device, span_of(storages)))
             return false;
-        if (!cut.seat({&share, 1}, most_pieces))
+        if (!cut.seat({&share, 1}, most_view_pieces))
             continue;
         for (Share piece = share; piece.block.begin.x < rows; piece.block.begin.x += size) {
             piece.block.end.x = std::min(piece.block.begin.x + size, rows);
