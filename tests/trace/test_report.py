@@ -229,6 +229,15 @@ class Report(TraceTest):
         self.assertIn(shown, [e.text for e in self.draw(events).iterfind(".//{*}text")])
         self.assertIn(shown, self.ctrl().stdout)
 
+    def test_each_category_has_its_own_paint(self):
+        paints = {"wait": "wait", "compile": "compile, load", "load": "compile, load"}
+        paints |= {"zero": "zero, free", "free": "zero, free", "help": "other work"}
+        for category, label in paints.items():
+            with self.subTest(category):
+                picture = self.draw(trace_of([request(1, MAIN, category, "it", 0, 100)]))
+                texts = {e.text for e in picture.iterfind(".//{*}text")}
+                self.assertEqual(texts & set(paints.values()), {label})
+
     def test_the_picture_of_a_long_trace_is_small(self):
         tracks = TRACKS | {2000 + i: (2, "cpu", f"worker {i}") for i in range(100)}
         slices = [

@@ -54,8 +54,9 @@ Index Palette::of(const Slice &slice) const {
     if (slice.category <= Category::host_task || slice.category == Category::help)
         if (const auto own = of_name_.find(slice.name); own != of_name_.end())
             return own->second;
-    constexpr std::array<Fixed, trace::category_names.size()> of_category{
-        other, other, upload, download, copy, upkeep, upkeep, other, compile, wait, compile};
+    constexpr std::array of_category{other,  other,  upload, download, copy, upkeep,
+                                     upkeep, upkeep, other,  compile,  wait, compile};
+    static_assert(of_category.size() == trace::category_names.size());
     return first_fixed_ + of_category.at(static_cast<std::size_t>(slice.category));
 }
 
