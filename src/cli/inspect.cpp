@@ -3,6 +3,7 @@
 #include "fpga/format/binary.hpp"
 #include "fpga/format/error.hpp"
 #include "fpga/format/signature.hpp"
+#include "support/parameters.hpp"
 
 #include <ctrl/array.h>
 
@@ -180,7 +181,7 @@ void add_ports(Json &draft, const KernelRecord &record) {
     for (int i = 0; i < std::ssize(record.parameters); i++) {
         const ParameterRecord &parameter = record.parameters[i];
         const CtrlRole role = parameter.role.value_or(CTRL_ROLE_IO);
-        if (role >= CTRL_ROLE_REDUCE_SUM)
+        if (is_reduction(role))
             refuse("its parameter '{}' is a reduction, which cannot be described", parameter.name);
         if (role != CTRL_ROLE_OUT)
             add_port(draft, "inputs", i, parameter.name, parameter.tile, parameter.type);

@@ -4,6 +4,7 @@
 #include "dynamic/array.hpp"
 #include "dynamic/interned.hpp"
 #include "errors/error.hpp"
+#include "support/parameters.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -25,7 +26,7 @@ void check_type(const CtrlParameter &parameter) {
     if (type.type_class == CTRL_CLASS_POINTER)
         raise(CTRL_ERROR_INVALID, "a kernel cannot take the pointer '{}': make it a tile",
               parameter.name);
-    if (parameter.role >= CTRL_ROLE_REDUCE_SUM && !number)
+    if (is_reduction(parameter.role) && !number)
         raise(CTRL_ERROR_INVALID, "the reduction '{}' needs integers, floats or doubles",
               parameter.name);
     if (type.size == 0 || type.alignment > 64 ||
@@ -295,7 +296,7 @@ std::unique_ptr<Definition> native_definition(const Signature &signature) {
         if (!type)
             raise(CTRL_ERROR_INVALID, "the type of '{}', {}, is not an arithmetic one",
                   parameter.name, parameter.type);
-        if (parameter.role >= CTRL_ROLE_REDUCE_SUM || parameter.access)
+        if (is_reduction(parameter.role) || parameter.access)
             raise(CTRL_ERROR_INVALID, "a native kernel has no reductions or patterns, and '{}' has",
                   parameter.name);
         types.push_back(*type);

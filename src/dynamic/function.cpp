@@ -4,6 +4,8 @@
 #include "dynamic/description.hpp"
 #include "errors/returned_errors.hpp"
 #include "runtime/call.hpp"
+#include "support/device_names.hpp"
+#include "support/parameters.hpp"
 
 #include <ctrl/transfer.h>
 
@@ -60,19 +62,10 @@ void check_arrays(const char *what, const std::vector<CtrlPort> &ports,
         });
 }
 
-bool has(const Description &description, CtrlKind kind) {
-    return std::ranges::count(std::span(description.prototype->implementations,
-                                        description.prototype->implementation_count),
-                              kind, &CtrlImplementation::kind) > 0;
-}
-
 // A board, then a GPU, then a CPU's OpenCL, then an emulator.
 std::string choose_device(const Description &description) {
-    if (const char *setting = std::getenv("CTRL_DEVICE");
-        setting && *setting && setting != std::string_view("auto"))
-        return setting;
-    const bool source = has(description, CTRL_KIND_NATIVE_SOURCE);
-    const bool binary = has(description, CTRL_KIND_NATIVE_BINARY);
+    const bool source = find_implementation(*description.prototype, CTRL_KIND_NATIVE_SOURCE);
+    const bool binary = find_implementation(*description.prototype, CTRL_KIND_NATIVE_BINARY);
     const auto merit = [&](const CtrlDeviceInfo &device) {
         const std::string_view name = device.problem ? "" : device.name;
         if (name.starts_with("fpga:"))
@@ -105,9 +98,9 @@ void prepare(const Description &description, PCtrl controller, const CtrlDeviceI
               "{} runs no native kernel: a .cl file needs a device opencl:N, "
               "and a binary fpga:N; `ctrl devices` lists them",
               name);
-    if (const std::string_view name = device.name; name.starts_with("opencl:") &&
-                                                   name.find('+') == std::string_view::npos &&
-                                                   !has(description, CTRL_KIND_NATIVE_SOURCE))
+    if (const std::string_view name = device.name;
+        name.starts_with("opencl:") && name.find('+') == std::string_view::npos &&
+        !find_implementation(*description.prototype, CTRL_KIND_NATIVE_SOURCE))
         raise(CTRL_ERROR_NO_KERNEL,
               "its binaries need a device fpga:N; for {}, name a .cl file in the field 'source'",
               name);
@@ -311,9 +304,10 @@ CtrlFunction *ctrl_function_open(CtrlSite site, const CtrlDescription *given, co
     std::unique_ptr<CtrlFunction> function;
     const auto open = [&](Runtime &) {
         const Description &description = Description::of(*required(given, "the description"));
-        const bool named = device && device != std::string_view("auto");
-        PCtrl controller =
-            ctrl_open(site, named ? device : choose_device(description).c_str(), CTRL_POLICY_ASYNC);
+        std::string name = wanted_device(device ? device : "auto");
+        if (name == "auto")
+            name = choose_device(description);
+        PCtrl controller = ctrl_open(site, name.c_str(), CTRL_POLICY_ASYNC);
         if (!controller)
             return;
         const ReturnedErrors returning;

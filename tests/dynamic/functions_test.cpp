@@ -88,6 +88,17 @@ TEST_F(Described, TheExamplesGiveTheRightAnswers) {
     }
 }
 
+TEST_F(Described, AutoIsTheSameInAnyLetterCase) {
+    if (!fs::exists(examples_))
+        GTEST_SKIP() << "the examples are not built";
+    const Function plain = open(examples_ / "mmult.json", "auto");
+    ASSERT_DONE(plain.get());
+    const Function capital = open(examples_ / "mmult.json", " Auto");
+    ASSERT_DONE(capital.get());
+    EXPECT_STREQ(Ctrl_Device(ctrl_function_controller(capital.get())).name,
+                 Ctrl_Device(ctrl_function_controller(plain.get())).name);
+}
+
 TEST_F(Described, LargeArraysScalarsAndUpdatesInPlace) {
     write("twice.h", "#define TWICE(v) (2 * (v))\n");
     write("k.cl", R"(#include "twice.h"
