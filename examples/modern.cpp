@@ -13,8 +13,8 @@ int main() try {
     const ctrl::Controller device("auto");
     const ctrl::Tile<float> a({4, 6});
     const ctrl::Tile<double> total(1);
-    const CtrlPrototype &sum = ctrl::define("sum(IN float a, REDUCE_SUM double total)",
-                                            "ctrl_reduce(total, hit(a, threadId.x, threadId.y));");
+    const auto sum = ctrl::define("sum(IN float a, REDUCE_SUM double total)",
+                                  "ctrl_reduce(total, hit(a, threadId.x, threadId.y));");
 
     std::vector<double> totals;
     a(2, 3) = 100;

@@ -5,6 +5,7 @@
 #include <ctrl/ctrl.h>
 
 #include <exception>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <stdexcept>
@@ -223,10 +224,11 @@ Use<T> io(const View<T> &view, CtrlSite site = CTRL_CALLER) {
     return {view.handle(), CTRL_ROLE_IO, site};
 }
 
-// A GENERIC kernel from text: see ctrl_define.
-inline const CtrlPrototype &define(const char *signature, const char *body,
-                                   const char *declarations = nullptr,
-                                   CtrlSite site = CTRL_CALLER) {
+// A GENERIC kernel from text: see ctrl_define. `auto` would copy a plain reference, and the copy of
+// a prototype is no kernel.
+inline std::reference_wrapper<const CtrlPrototype> define(const char *signature, const char *body,
+                                                          const char *declarations = nullptr,
+                                                          CtrlSite site = CTRL_CALLER) {
     return *checked([&] { return ctrl_define_generic(site, signature, declarations, body); });
 }
 

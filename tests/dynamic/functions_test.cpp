@@ -217,7 +217,7 @@ TEST_F(Described, NativeKernelsRunOnTiles) {
 }
 
 TEST(Cpp, OneIndexCountsThroughAColumnAndNotOverGaps) {
-    const CtrlPrototype &copy =
+    const auto copy =
         define("copy(IN int a, OUT int b)", "hit(b, threadId.x) = hit(a, threadId.x);");
     for (const std::string &name : devices_under_test()) {
         SCOPED_TRACE(name);
