@@ -20,7 +20,8 @@ target_compile_definitions(ctrl_dynamic PRIVATE CTRL_USER_FLAGS="${user_flags}")
 target_include_directories(ctrl_dynamic PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ctrl_dynamic PRIVATE ctrl-backend-common nlohmann_json::nlohmann_json)
 
-target_sources(ctrl_core PRIVATE ../api/dynamic_api.cpp array.cpp definition.cpp function.cpp)
+target_sources(ctrl_core PRIVATE ../api/dynamic_api.cpp array.cpp conversion.cpp definition.cpp
+                                 function.cpp)
 target_link_libraries(ctrl_core PUBLIC ctrl_dynamic)
-set_source_files_properties(array.cpp TARGET_DIRECTORY ctrl_core PROPERTIES
+set_source_files_properties(conversion.cpp TARGET_DIRECTORY ctrl_core PROPERTIES
                             COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;${CTRL_USER_FLAGS}")

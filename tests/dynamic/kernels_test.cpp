@@ -42,6 +42,16 @@ void check_edges() {
         EXPECT_EQ(converted, rounds || holds(To{}, value))
             << +value << " to " << type_of<To>()->name;
         EXPECT_TRUE(!converted || std::isnan(value) || result == static_cast<To>(value));
+
+        // The same among others, where the loops are vectorised.
+        constexpr int64_t count = 67, place = 13;
+        std::array<From, count> values{};
+        std::array<To, count> results{};
+        values[place] = value;
+        const CtrlArray to = ctrl_array(results.data(), type_of<To>(), 1, &count, 0);
+        const CtrlArray from = ctrl_array(values.data(), type_of<From>(), 1, &count, 0);
+        EXPECT_EQ(ctrl_convert({}, "it", &to, &from) == CTRL_OK, converted);
+        EXPECT_TRUE(!converted || std::isnan(value) || results[place] == result);
     };
     for (const long double edge : edges)
         if (holds(From{}, edge) || std::is_same_v<From, double>)
@@ -86,6 +96,25 @@ TEST_F(Convert, PairsElementsInAnyOrder) {
             }
         };
         round % 4 < 2 ? check(std::vector<int>(count)) : check(std::vector<double>(count));
+    }
+}
+
+TEST_F(Convert, TurnsElementsOfEverySize) {
+    const auto check = []<class T>(T, int64_t rows, int64_t columns) {
+        std::vector<T> source(rows * columns), result(source.size());
+        std::ranges::generate(source, std::mt19937_64(3));
+        const CtrlArray from = array_of(source, {rows, columns}, CTRL_ARRAY_COLUMN_MAJOR);
+        const CtrlArray to = array_of(result, {rows, columns});
+        ASSERT_DONE(ctrl_convert({}, "it", &to, &from));
+        for (int64_t i = 0; i < rows * columns; i++)
+            ASSERT_EQ(result[i], source[i % columns * rows + i / columns])
+                << sizeof(T) << ", " << i;
+    };
+    for (const auto &[rows, columns] : {std::pair{16, 16}, {17, 31}, {67, 129}, {151, 275}}) {
+        check(uint8_t{}, rows, columns);
+        check(uint16_t{}, rows, columns);
+        check(uint32_t{}, rows, columns);
+        check(uint64_t{}, rows, columns);
     }
 }
 
