@@ -26,6 +26,7 @@ add_library(ctrl_core OBJECT
   groups/group.cpp
   extension/deferred.cpp
   extension/layers.cpp
+  host/cgroup.cpp
   host/host_copy.cpp
   host/host_lane.cpp
   host/job.cpp

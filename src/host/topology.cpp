@@ -1,6 +1,7 @@
 #include "host/topology.hpp"
 
 #include "errors/error.hpp"
+#include "host/cgroup.hpp"
 
 #include <hwloc.h>
 #include <sched.h>
@@ -66,7 +67,9 @@ std::string Topology::model() const {
 }
 
 std::size_t Topology::memory() const {
-    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    static const std::size_t bytes = std::min<std::size_t>(
+        sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cgroup_memory_limit());
+    return bytes;
 }
 
 } // namespace ctrl
