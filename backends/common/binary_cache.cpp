@@ -5,11 +5,15 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <optional>
+#include <tuple>
+#include <vector>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace ctrl::common {
@@ -20,6 +24,8 @@ namespace fs = std::filesystem;
 // Far above any kernel's size: a larger file is not one of ours, and is not read into memory.
 constexpr std::uintmax_t max_entry_size = 1U << 28U;
 constexpr std::size_t digest_size = 32;
+// What an entry counts for at least. That bounds their number, and so the cost of `evict`.
+constexpr std::uintmax_t least_entry_size = 1U << 18U;
 
 // Each part's hash seeds the next, so text that moves from one part to another changes the result.
 std::string digest(std::initializer_list<std::string_view> parts) {
@@ -63,6 +69,34 @@ void write_entry(const fs::path &path, const std::string &binary) {
         fs::remove(temporary, ignored);
 }
 
+// An entry's time is that of its last use. One that is removed under a reader stays whole for it.
+void evict(const fs::path &folder, std::uintmax_t capacity) try {
+    std::vector<std::tuple<time_t, long, std::uintmax_t, fs::path>> entries;
+    std::uintmax_t total = 0;
+    for (const fs::path &path : fs::directory_iterator(folder)) {
+        const std::string name = path.stem(); // also of a draft that a killed process has left
+        struct stat file {};
+        if (name.size() != digest_size ||
+            name.find_first_not_of("0123456789abcdef") != std::string::npos ||
+            lstat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode))
+            continue;
+        const auto size = std::max<std::uintmax_t>(file.st_size, least_entry_size);
+        entries.emplace_back(file.st_mtim.tv_sec, file.st_mtim.tv_nsec, size, path);
+        total += size;
+    }
+    if (total <= capacity)
+        return;
+    std::ranges::sort(entries);
+    for (const auto &[seconds, nanoseconds, size, path] : entries) {
+        if (total <= capacity)
+            break;
+        unlink(path.c_str());
+        total -= size;
+    }
+} catch (const fs::filesystem_error &) {
+    return;
+}
+
 } // namespace
 
 fs::path BinaryCache::default_folder() {
@@ -79,10 +113,13 @@ std::string BinaryCache::get(std::initializer_list<std::string_view> key,
     if (folder_.empty())
         return build();
     const fs::path path = folder_ / digest(key);
-    if (std::optional<std::string> kept = read_entry(path))
+    if (std::optional<std::string> kept = read_entry(path)) {
+        utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
         return std::move(*kept);
+    }
     std::string binary = build();
     write_entry(path, binary);
+    evict(folder_, capacity_);
     return binary;
 }
 

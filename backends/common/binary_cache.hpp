@@ -1,6 +1,7 @@
 // Compiled kernels, kept on disk between runs.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <initializer_list>
@@ -16,9 +17,11 @@ class BinaryCache {
     // $XDG_CACHE_HOME/ctrl, else ~/.cache/ctrl, else an empty path.
     static std::filesystem::path default_folder();
 
-    // With an empty path nothing is kept.
-    explicit BinaryCache(std::filesystem::path folder = default_folder())
-        : folder_(std::move(folder)) {}
+    // With an empty path nothing is kept. Past `capacity` bytes, the entries that have gone unused
+    // the longest are removed.
+    explicit BinaryCache(std::filesystem::path folder = default_folder(),
+                         std::uintmax_t capacity = std::uintmax_t{1} << 30U)
+        : folder_(std::move(folder)), capacity_(capacity) {}
 
     // The binary kept under `key`, or else what `build` returns. The key must hold all that the
     // binary depends on: source, options, device, driver and compiler.
@@ -27,6 +30,7 @@ class BinaryCache {
 
   private:
     std::filesystem::path folder_;
+    std::uintmax_t capacity_;
 };
 
 } // namespace ctrl::common

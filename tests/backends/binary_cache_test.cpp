@@ -45,6 +45,27 @@ TEST_F(Cache, BuildsOnceForEachKey) {
     EXPECT_EQ(builds_, 3);
 }
 
+TEST_F(Cache, RemovesWhatHasGoneUnusedTheLongest) {
+    const BinaryCache cache(folder_, 3'500'000);
+    std::string built;
+    const auto use = [&](std::string_view keys) {
+        for (const char &key : keys) {
+            (void)cache.get({{&key, 1}}, [&] {
+                built += key;
+                return std::string(1'000'000, key);
+            });
+            for (const fs::path &file : files())
+                fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+        }
+    };
+    fs::create_directories(folder_);
+    std::ofstream(folder_ / "notes") << "not an entry";
+    use("abcadacdb");
+    EXPECT_EQ(built, "abcdb");
+    EXPECT_EQ(files().size(), 4U);
+    EXPECT_TRUE(fs::exists(folder_ / "notes"));
+}
+
 TEST_F(Cache, RebuildsAnEntryOfAnotherSize) {
     expect_binary();
     for (const long size : {0L, 10L, 32L, 5000L, 200000L, 1L << 36}) {
