@@ -1,6 +1,7 @@
 #include "dynamic/c_compiler.hpp"
 
 #include "common/binary_cache.hpp"
+#include "dynamic/interned.hpp"
 #include "errors/error.hpp"
 
 #include <dlfcn.h>
@@ -133,6 +134,10 @@ std::string build(const std::string &source, const std::string &options,
     });
 }
 
+struct Loaded {
+    void *handle;
+};
+
 // It is loaded from memory, since the cache may be absent and /tmp may forbid execution.
 void *load(const std::string &library) {
     // The loader takes a path that it has seen for the same library, so each is spelled anew.
@@ -186,7 +191,10 @@ const void *compile(const std::string &source, Effort effort, const char *symbol
               [](std::string output) { return output; });
     if (!symbol)
         return nullptr;
-    const void *address = dlsym(load(library), symbol);
+    // Nothing is ever unloaded, so a pipeline that is opened again must find its first copy.
+    const Loaded &loaded =
+        interned<Loaded>(library, [&] { return std::make_unique<Loaded>(Loaded{load(library)}); });
+    const void *address = dlsym(loaded.handle, symbol);
     if (!address)
         raise(CTRL_ERROR_COMPILE, "its compiled code lacks {}: check the options in CC", symbol);
     return address;

@@ -14,8 +14,8 @@ std::string preprocess(const std::string &source);
 // The quick ones are for code that is run under CTRL_CHECK, whose findings are thrown through it.
 enum class Effort { check, optimise, quick, quick_cxx };
 
-// The address of `symbol` in the compiled source, which stays loaded. With no symbol, nothing is
-// loaded.
+// The address of `symbol` in the compiled source, which is loaded once and stays. With no symbol,
+// nothing is loaded.
 const void *compile(const std::string &source, Effort effort, const char *symbol);
 
 } // namespace ctrl::dynamic

@@ -1,6 +1,7 @@
 """Stream pipelines."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_array_equal
@@ -68,6 +69,17 @@ class Streams(Test):
         numbers = np.arange(7_000_000)
         found = TWICE.run(ctrl.open("cpu"), numbers).reshape(-1, 2)
         self.assertTrue((found[:, 0] == numbers).all() and (found[:, 1] == -numbers).all())
+
+    def test_a_pipeline_that_runs_again_is_not_loaded_again(self):
+        def copies():
+            return Path("/proc/self/maps").read_text().count("ctrl-kernel")
+
+        controller = ctrl.open("cpu")
+        TWICE.run(controller, [1])
+        loaded = copies()
+        assert_array_equal(TWICE.run(controller, [2]), [2, -2])
+        self.assertGreater(loaded, 0)
+        self.assertEqual(copies(), loaded)
 
     def test_threads_push_and_pop(self):
         with TWICE.open(ctrl.open("cpu")) as stream, ThreadPoolExecutor(3) as pool:
