@@ -7,6 +7,7 @@
 #include "support/device_names.hpp"
 #include "support/parameters.hpp"
 
+#include <ctrl/interpreter/in_place.hpp>
 #include <ctrl/transfer.h>
 
 using namespace ctrl;
@@ -25,8 +26,7 @@ struct CtrlFunction {
 
 namespace {
 
-// Below this a copy costs less than making a tile and showing its memory to the device.
-constexpr std::size_t least_in_place = 256 << 10;
+using interpreter::least_in_place;
 
 // Without the kernel's name, which the user's own call will add.
 void must(bool done) {

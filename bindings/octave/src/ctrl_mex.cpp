@@ -1,6 +1,7 @@
 // ctrl_mex(COMMAND, ...) serves the .m files, which hold kernels and tiles by number.
 #include "mex_language.hpp"
 
+#include <ctrl/interpreter/pick.hpp>
 #include <ctrl/interpreter/session.hpp>
 
 #include <strings.h>
@@ -94,11 +95,12 @@ class Command {
     Results run() {
         using Entry = std::pair<std::string_view, Results (Command::*)()>;
         constexpr Entry commands[] = {
-            {"call", &Command::call},     {"free", &Command::free},
-            {"read", &Command::read},     {"write", &Command::write},
-            {"select", &Command::select}, {"tile", &Command::tile},
-            {"zeros", &Command::zeros},   {"kernel", &Command::kernel},
-            {"sync", &Command::sync},     {"devices", &Command::list_devices},
+            {"call", &Command::call},      {"free", &Command::free},
+            {"read", &Command::read},      {"write", &Command::write},
+            {"select", &Command::select},  {"tile", &Command::tile},
+            {"zeros", &Command::zeros},    {"kernel", &Command::kernel},
+            {"sync", &Command::sync},      {"devices", &Command::list_devices},
+            {"pick", &Command::pick_from},
         };
         session_.reap(language_);
         const std::string name = text_of("command", next());
@@ -201,8 +203,7 @@ class Command {
         return {tile_object(Tile(type_named(text_of("type", next())), shape))};
     }
 
-    Results select() {
-        const Tile whole = tile_of("tile", next());
+    std::vector<Array> remaining_subscripts() {
         std::vector<Array> subscripts;
         while (more()) {
             const std::string name = "subscript " + std::to_string(subscripts.size() + 1);
@@ -212,7 +213,19 @@ class Command {
             const bool colon = mxIsChar(x) && text_of(name, x) == ":";
             subscripts.push_back(colon ? Array() : array_of(name, x));
         }
-        return {tile_object(whole.select(subscripts))};
+        return subscripts;
+    }
+
+    Results select() {
+        const Tile whole = tile_of("tile", next());
+        return {tile_object(whole.select(remaining_subscripts()))};
+    }
+
+    // Empty if the whole must be indexed.
+    Results pick_from() {
+        const Tile whole = tile_of("tile", next());
+        const auto picked = pick(language_, session_.host(), whole, remaining_subscripts());
+        return {picked ? object_of(*picked) : mxCreateDoubleMatrix(0, 0, mxREAL)};
     }
 
     Results read() {

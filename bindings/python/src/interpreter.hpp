@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ctrl/dynamic.h>
+#include <ctrl/interpreter/hosted.hpp>
 
 #include <nanobind/nanobind.h>
 
@@ -44,12 +45,11 @@ template <class Call>
 auto unlocked(Call &&call) {
     struct Scope {
         PyThreadState *thread = PyEval_SaveThread();
-        CtrlErrorMode outer = Ctrl_SetThreadErrorMode(CTRL_ERRORS_HOSTED);
         ~Scope() {
-            Ctrl_SetThreadErrorMode(outer);
             or_sleep([&] { PyEval_RestoreThread(thread); });
         }
     } const scope;
+    const ctrl::interpreter::Hosted hosted;
     return call();
 }
 

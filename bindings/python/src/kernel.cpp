@@ -2,6 +2,8 @@
 
 #include "tile.hpp"
 
+#include <ctrl/interpreter/in_place.hpp>
+
 #include <nanobind/stl/optional.h>
 
 #include <deque>
@@ -11,9 +13,7 @@ namespace binding {
 namespace {
 
 using namespace nb::literals;
-
-// Below this a copy costs less than showing an array's memory to the device.
-constexpr std::size_t least_in_place = 256 << 10;
+using ctrl::interpreter::least_in_place;
 
 using Text = std::optional<const char *>;
 

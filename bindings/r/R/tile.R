@@ -57,13 +57,16 @@ dim.ctrl_tile <- function(x) {
 
 length.ctrl_tile <- function(x) prod(shape_of(x))
 
-# Only a view is fetched, if the subscripts make one. R's own indexing does the rest.
+# Only a view is copied, if the subscripts make one, or else a few elements. R's own indexing does
+# the rest.
 `[.ctrl_tile` <- function(x, ..., drop = TRUE) {
     subscripts <- subscripts_of(...)
-    if (length(subscripts) == length(shape_of(x)) && all_indices(subscripts)) {
-        view <- .Call(C_select_view, x, subscripts)
-        if (inherits(view, "ctrl_tile"))
-            return(if (drop) drop(ctrl_read(view)) else ctrl_read(view))
+    if (all_indices(subscripts) && !identical(subscripts, list(NULL))) {
+        view <- if (length(subscripts) == length(shape_of(x))) .Call(C_select_view, x, subscripts)
+        part <- if (inherits(view, "ctrl_tile")) ctrl_read(view)
+                else checked(.Call(C_pick_from, x, subscripts))
+        if (!is.null(part))
+            return(if (drop) drop(part) else part)
     }
     ctrl_read(x)[..., drop = drop]
 }

@@ -1,6 +1,7 @@
 // What the package's R code calls. That has checked the strings; the rest is checked here.
 #include "r_language.hpp"
 
+#include <ctrl/interpreter/pick.hpp>
 #include <ctrl/interpreter/session.hpp>
 
 #include <R_ext/Visibility.h>
@@ -184,12 +185,25 @@ SEXP describe_tile(SEXP x) {
     });
 }
 
+std::vector<Array> subscripts_in(SEXP list) {
+    std::vector<Array> subscripts(XLENGTH(list));
+    for (size_t i = 0; i < subscripts.size(); i++)
+        subscripts[i] = array_of("subscript " + std::to_string(i + 1), VECTOR_ELT(list, i));
+    return subscripts;
+}
+
 SEXP select_view(SEXP x, SEXP subscripts) {
     return enter([&](Session &, Language &) {
-        std::vector<Array> indices(XLENGTH(subscripts));
-        for (size_t i = 0; i < indices.size(); i++)
-            indices[i] = array_of("subscript " + std::to_string(i + 1), VECTOR_ELT(subscripts, i));
-        return tile_object(tile_of("tile", x).select(indices));
+        return tile_object(tile_of("tile", x).select(subscripts_in(subscripts)));
+    });
+}
+
+// NULL if R must index the whole.
+SEXP pick_from(SEXP x, SEXP subscripts) {
+    return enter([&](Session &session, Language &language) {
+        const auto picked =
+            pick(language, session.host(), tile_of("tile", x), subscripts_in(subscripts));
+        return picked ? object_of(*picked) : R_NilValue;
     });
 }
 
@@ -219,12 +233,19 @@ R_CallMethodDef routine(const char *name, SEXP (*function)(Arguments...)) {
 
 extern "C" attribute_visible void R_init_ctrl(DllInfo *library) {
     const R_CallMethodDef routines[] = {
-        routine("list_devices", list_devices),   routine("sync_all", sync_all),
-        routine("define_kernel", define_kernel), routine("load_kernel", load_kernel),
-        routine("call_kernel", call_kernel),     routine("copy_to_tile", copy_to_tile),
-        routine("zero_tile", zero_tile),         routine("describe_tile", describe_tile),
-        routine("select_view", select_view),     routine("read_tile", read_tile),
-        routine("write_tile", write_tile),       {},
+        routine("list_devices", list_devices),
+        routine("sync_all", sync_all),
+        routine("define_kernel", define_kernel),
+        routine("load_kernel", load_kernel),
+        routine("call_kernel", call_kernel),
+        routine("copy_to_tile", copy_to_tile),
+        routine("zero_tile", zero_tile),
+        routine("describe_tile", describe_tile),
+        routine("select_view", select_view),
+        routine("read_tile", read_tile),
+        routine("write_tile", write_tile),
+        routine("pick_from", pick_from),
+        {},
     };
     R_registerRoutines(library, nullptr, routines, nullptr, nullptr);
     R_useDynamicSymbols(library, FALSE);

@@ -1,9 +1,10 @@
 // What the bindings for R and MATLAB have in common begins here. In both languages an array is a
 // value, which no call may change; it is column-major and counts from 1; and one thread runs the
-// interpreter. Only that thread may touch anything in this folder.
+// interpreter. Only that thread may touch anything that includes this.
 #pragma once
 
 #include <ctrl/dynamic.h>
+#include <ctrl/interpreter/hosted.hpp>
 
 #include <stdexcept>
 #include <string>
@@ -20,18 +21,6 @@ struct Error : std::runtime_error {
         : std::runtime_error(message), status(status) {}
 
     CtrlStatus status;
-};
-
-// While one exists, libctrl's errors do not end the process.
-class Hosted {
-  public:
-    Hosted() = default;
-    Hosted(const Hosted &) = delete;
-    Hosted &operator=(const Hosted &) = delete;
-    ~Hosted() { Ctrl_SetThreadErrorMode(outer_); }
-
-  private:
-    CtrlErrorMode outer_ = Ctrl_SetThreadErrorMode(CTRL_ERRORS_HOSTED);
 };
 
 inline void check(CtrlStatus status) {
@@ -112,6 +101,12 @@ class Language {
     virtual void drop(void *object) = 0;
     // Throws if the user has interrupted.
     virtual void poll() = 0;
+
+    Array copy_of(const std::string &name, const CtrlArray &from) {
+        Array values = make(name, *from.type, shape_of(from));
+        check(ctrl_convert(nowhere, name.c_str(), &values, &from));
+        return values;
+    }
 
     // `await` is one of libctrl's waits that can be given up.
     template <class Await>

@@ -58,18 +58,19 @@ class Tile {
 
     void written_by(PCtrl ctrl) const { owner_->writer = ctrl; }
 
-    // Waits for this tile alone. The devices' copies stay valid.
-    Array read(Language &language, PCtrl otherwise, const std::string &name) const {
+    // Waits for this tile alone, whose array() may then be read. The devices' copies stay valid.
+    void fetch(Language &language, PCtrl otherwise) const {
         // A controller goes on reporting its failure until that is met through itself.
         PCtrl ctrl = owner_->writer ? owner_->writer : otherwise;
         language.wait([&](double seconds) {
             return ctrl_await_tiles(nowhere, ctrl, &handle_, 1, false, seconds);
         });
         check(ctrl_read_tiles(nowhere, ctrl, &handle_, 1));
-        Array values = language.make(name, *type_, shape());
-        const CtrlArray from = array();
-        check(ctrl_convert(nowhere, name.c_str(), &values, &from));
-        return values;
+    }
+
+    Array read(Language &language, PCtrl otherwise, const std::string &name) const {
+        fetch(language, otherwise);
+        return language.copy_of(name, array());
     }
 
     // A single value goes to every element, and a vector fills column by column. It passes through

@@ -44,11 +44,13 @@ x = rand(3, 4, 5);
 tile = ctrl_tile(x);
 for code = {@size, @numel, @ndims, @length, @isempty, @(x) size(x, 2), @(x) size(x, 7), ...
             @(x) x(2, 3, 4), @(x) x(:, 2, :), @(x) x(2:end, [1, 3], end), @(x) x(:), @(x) x(end), ...
-            @(x) x([true, false, true], 4:-1:1, 1), @(x) x(2, end), @(x) x([], :, :)}
+            @(x) x([true, false, true], 4:-1:1, 1), @(x) x(2, end), @(x) x([], :, :), ...
+            @(x) x([60, 1, 14, 1]), @(x) x([9; 4]), @(x) x([3, 1], :, [5; 5; 2]), @(x) x(3:-1:2, 4, 1)}
     same(code{1}(tile), code{1}(x));
 end
 row = ctrl_tile(1:9);
-for code = {@(x) x(3), @(x) x([2; 4]), @(x) x(:), @(x) x([1, 2; 3, 4]), @(x) x(end:-1:1)}
+for code = {@(x) x(3), @(x) x([2; 4]), @(x) x(:), @(x) x([1, 2; 3, 4]), @(x) x(end:-1:1), ...
+            @(x) x([4; 2])}
     same(code{1}(row), code{1}(1:9));
 end
 fail('tile(4, 1, 1)', 'out of bound');

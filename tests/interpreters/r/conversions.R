@@ -47,11 +47,14 @@ tile <- ctrl_tile(x)
 same(dim(tile), dim(x))
 same(length(tile), length(x))
 for (code in expression(x[2, 3, 4], x[, 2, ], x[2:3, c(1, 3), 5, drop = FALSE], x[-1, 4:1, TRUE],
-                        x[17], x[], x[NULL, , ], x[cbind(1:2, 2:3, 3:4)], x[c(NA, 1), 0:1, 1.9]))
+                        x[17], x[], x[NULL, , ], x[cbind(1:2, 2:3, 3:4)], x[c(NA, 1), 0:1, 1.9],
+                        x[c(60, 1, 14, 1)], x[61], x[-2], x[c(3, 1), , c(5, 5, 2)], x[3:2, 4, 1],
+                        x[3:2, 4, 1, drop = FALSE], x[cbind(c(9, 4), 2:1)]))
     same(eval(code, list(x = tile)), eval(code))
 stopifnot(inherits(try(tile[4, 1, 1], silent = TRUE), "try-error"))
 
 view <- ctrl_select(tile, c(1, 3), , 2)
+same(view[c(8, 3)], x[c(1, 3), , 2][c(8, 3)])
 ctrl_write(view, matrix(1:8, 2))
 ctrl_write(ctrl_select(view, 2, 3:4, ), -1)
 x[c(1, 3), , 2] <- c(1:5, -1, 7, -1)
