@@ -56,13 +56,14 @@ bool in_range_of(Real value) {
 template <class To, class Wide>
 bool narrow(Wide value, To &result) {
     if constexpr (std::is_floating_point_v<To>) {
-        constexpr double infinity = std::numeric_limits<double>::infinity();
         result = static_cast<To>(value);
-        if constexpr (std::is_floating_point_v<Wide>)
-            return !((std::abs(static_cast<Wide>(result)) == infinity) &
-                     (std::abs(value) != infinity));
-        else
+        if constexpr (std::is_floating_point_v<Wide>) {
+            const bool is_infinite = std::abs(static_cast<Wide>(result)) == HUGE_VAL;
+            const bool was_infinite = std::abs(value) == HUGE_VAL;
+            return !is_infinite | was_infinite;
+        } else {
             return in_range_of<Wide>(result) && static_cast<Wide>(result) == value;
+        }
     } else if constexpr (std::is_floating_point_v<Wide> || std::is_same_v<To, bool>) {
         if constexpr (std::is_same_v<To, bool>)
             result = value != 0;
