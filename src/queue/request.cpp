@@ -81,7 +81,8 @@ void Request::drop(const FailurePtr &failure) {
         target->poison.set(box, failure);
     if (kind == Kind::task && routine->dropped)
         routine->dropped(arguments_);
-    log->note(failure, serial());
+    if (log)
+        log->note(failure, serial());
 }
 
 FailurePtr Request::fail() {

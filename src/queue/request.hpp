@@ -128,7 +128,7 @@ struct alignas(cache_line) Request : Node {
   public:
     // What follows is seldom read by the executor, so it stays in the issuer's cache.
     CtrlSite site{};
-    FailureLog *log = nullptr;
+    FailureLog *log = nullptr; // null if nobody asked for this request
     bool awaited = false; // a later request of its queue waits for it; the issue lock guards this
     bool errors_are_fatal = false;  // for the thread that issued this host task
     Clock::time_point expected_end; // by a group that placed it; the issue lock guards this

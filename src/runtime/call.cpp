@@ -45,20 +45,23 @@ void Call::summarise(Image &image) {
     image.tracker.summarise(whole, after_writers, join(true, after_writers));
 }
 
-Image &Call::rename_if_busy(Image &image) {
+// Leaves the users in `runtime.found`.
+bool Call::in_use(Image &image) {
     runtime.found.restart(nullptr);
     image.tracker.conflicts(image.storage.geometry.whole(), true, runtime.found);
-    if (runtime.found.distinct().empty())
+    return !runtime.found.distinct().empty();
+}
+
+Image &Call::rename_if_busy(Image &image) {
+    if (!in_use(image))
         return image;
     return image.storage.rename(image, image.device ? *image.device : runtime.registry.cpu());
 }
 
 bool Call::fork(Image &image) {
     const Geometry &geometry = image.storage.geometry;
-    if (geometry.bytes() > largest_fork)
+    if (geometry.bytes() > largest_fork || !in_use(image))
         return false;
-    runtime.found.restart(nullptr);
-    image.tracker.conflicts(geometry.whole(), true, runtime.found);
     const auto copies_out = [&](const Node *node) {
         const auto &request = static_cast<const Request &>(*node);
         return request.kind == Request::Kind::copy && request.source == &image;
@@ -108,21 +111,30 @@ void Call::forward(std::span<const TaskOperand> operands) {
             storage.route.read(memory);
         const auto next = operand.write ? storage.route.written(memory) : std::nullopt;
         Image *image = next && !operand.part ? storage.find_image(*next) : nullptr;
-        if (image && !(image->device && image->device->lost()))
-            fetch(operand, *image, false);
+        if (image && harmless(*operand.image, *image))
+            copy(operand.box(), *operand.image, *image, Asked::no);
     }
 }
 
-void Call::copy(const Box &box, Image &from, Image &to) {
-    transfer(from, box, to, box);
+// Whether a copy that nobody has asked for may be made. It must not outlive the user's memory or
+// the drivers, nor wait for other work, since the controller's next wait would wait for it.
+bool Call::harmless(const Image &from, Image &to) {
+    return !to.storage.wrapped() && !runtime.exiting && !(from.device && to.device) &&
+           !(to.device && to.device->lost()) && !in_use(to);
+}
+
+void Call::copy(const Box &box, Image &from, Image &to, Asked asked) {
+    transfer(from, box, to, box, asked);
     if (from.memory != to.memory)
         to.storage.coherence.fetched(to.memory, box);
 }
 
-void Call::transfer(Image &from, const Box &from_box, Image &to, const Box &to_box) {
+void Call::transfer(Image &from, const Box &from_box, Image &to, const Box &to_box, Asked asked) {
     relieve(from);
     relieve(to);
     Request &request = begin(Request::Kind::copy);
+    if (asked == Asked::no)
+        request.log = nullptr;
     request.source = &from;
     request.target = &to;
     request.source_box = from_box;
@@ -195,7 +207,7 @@ Executor &Call::compute_lane(Device &device, Request &request) {
 bool Call::link(Request &request, Executor &executor) {
     const std::span<Node *const> predecessors = runtime.found.distinct();
     for (Node *node : predecessors)
-        if (auto &before = static_cast<Request &>(*node); before.log == request.log)
+        if (auto &before = static_cast<Request &>(*node); before.log && before.log == request.log)
             before.awaited = true;
     request.remember(predecessors);
     if (Priorities::in_use() && request.kind != Request::Kind::release)

@@ -55,12 +55,16 @@ class Call {
     // wanted before. The call does not wait for these copies.
     void forward(std::span<const TaskOperand> operands);
 
+    // The failure of a copy that nobody asked for is reported only by whoever meets its poison.
+    enum class Asked : bool { no, yes };
+
     // Each makes the image a holder of the box.
-    void copy(const Box &box, Image &from, Image &to);
+    void copy(const Box &box, Image &from, Image &to, Asked asked = Asked::yes);
     void zero(const Box &box, Image &image);
 
     // A copy that the coherence protocol is not told of. The images may be of different tiles.
-    void transfer(Image &from, const Box &from_box, Image &to, const Box &to_box);
+    void transfer(Image &from, const Box &from_box, Image &to, const Box &to_box,
+                  Asked asked = Asked::yes);
 
     // Makes the image whose address the user knows the host's current one.
     void return_home(Storage &storage, Storage::TwinUsers from_now);
@@ -110,6 +114,8 @@ class Call {
     void note_wrap(TileSlot &slot);
     bool fetch_missing(const Operand &operand, Image &current, bool may_rename);
     Executor &download_lane(Device &device, Request &request);
+    bool in_use(Image &image);
+    bool harmless(const Image &from, Image &to);
     Image &rename_if_busy(Image &image);
     bool fork(Image &image);
     void summarise(Image &image);

@@ -161,6 +161,30 @@ TEST_P(Traffic, ASynchronousLoopSendsEachResultAheadUntilOneIsNotWanted) {
     EXPECT_EQ(values(tile), sequence(10'000, 14));
 }
 
+// The user's memory may end with the call, and a busy image would hold up the next sync.
+TEST_P(Traffic, NothingIsSentAheadIntoAWrapOrABusyImage) {
+    Values memory(10'000);
+    const Tile wrap = Ctrl_Wrap(uint32_t, memory.data(), square), tile = make(square);
+    for (std::uint32_t i = 0; i < 3; i++)
+        for (const Tile &each : {wrap, tile}) {
+            count_up(ctrl, each, i);
+            Ctrl_ReadTile(ctrl, each);
+        }
+    const std::uint64_t downloaded = Ctrl_Traffic(ctrl).downloaded;
+    PCtrl other = open("cpu", CTRL_POLICY_ASYNC);
+    Signal &release = signal();
+    if (!info().shares_host_memory)
+        Ctrl_HostTask(other, act_in, tile,
+                      task([&](const Tile &) { EXPECT_TRUE(release.wait()); }));
+    count_up(ctrl, wrap, 5);
+    count_up(ctrl, tile, 5);
+    EXPECT_EQ(Ctrl_Traffic(ctrl).downloaded, downloaded);
+    Ctrl_GlobalSync(ctrl);
+    release.set();
+    Ctrl_Free(ctrl, wrap);
+    EXPECT_EQ(memory, values(tile));
+}
+
 TEST_P(Traffic, WhatIsSentAheadNeverReplacesNewerData) {
     // Large enough to be staged at first, and then pinned.
     constexpr std::int64_t size = 50'000;

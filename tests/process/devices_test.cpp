@@ -1,8 +1,10 @@
 // Choosing devices, broken plugins, and devices that are lost.
 #include "process/backends.hpp"
+#include "support/actions.hpp"
 #include "support/paths.hpp"
 
 #include <algorithm>
+#include <thread>
 
 CTRL_KERNEL_PROTO(store_far_away, 1, CUDA, 1, OUT, HitTile_uint32_t, to);
 CTRL_KERNEL(store_far_away, CUDA, KHitTile_uint32_t to, { hit_tileData(to)[1LL << 44] = 1; });
@@ -130,6 +132,28 @@ TEST(LostDevice, PoisonsWhatItAloneHeldAndSparesTheRest) {
                                   Ctrl_Launch(ctrl, mock_lose_device, Ctrl_Threads(1), to);
                               });
             });
+}
+
+TEST(LostDevice, ACopyThatWasSentAheadToItFailsNobody) {
+    expect_success([] {
+        Ctrl_SetErrorMode(CTRL_ERRORS_RETURN);
+        PCtrl host = Ctrl_Open("cpu", CTRL_POLICY_SYNC);
+        PCtrl device = Ctrl_Open("mock:1", CTRL_POLICY_SYNC);
+        const Tile tile = new_tile(3), copy = new_tile(3);
+        for (int i = 0; i < 3; i++) {
+            count_up(host, tile, 1);
+            assign(device, tile, copy);
+        }
+        const TileAction lose_it = [&](const Tile &) {
+            std::thread([&] {
+                Ctrl_Launch(device, mock_lose_device, Ctrl_Threads(1), copy);
+            }).join();
+        };
+        REQUIRE(Ctrl_HostTask(host, act_io, tile, &lose_it) == CTRL_OK);
+        REQUIRE(Ctrl_Traffic(device).uploaded == 4 * 3 * sizeof(std::uint32_t));
+        REQUIRE(Ctrl_GlobalSync(host) == CTRL_OK);
+        REQUIRE(values(tile) == sequence(3, 1));
+    });
 }
 
 TEST(LostDevice, ACudaKernelThatFaultsLeavesTheCpuWorking) {
