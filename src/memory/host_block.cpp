@@ -13,6 +13,9 @@ constexpr std::size_t page = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t smallest_mapping = std::size_t{128} << 10;
 
+// A larger block may be used sparsely, and zeroing it for its next tile would commit all of it.
+constexpr std::size_t largest_reused = std::size_t{128} << 20;
+
 // Enough for any element type, for vector loads, and for OpenCL's use of host memory in place.
 constexpr std::size_t heap_alignment = 128;
 
@@ -65,6 +68,11 @@ HostBlock::HostBlock(std::size_t bytes) : bytes_(bytes), mapped_(bytes >= smalle
     }
 }
 
+void HostBlock::note_use() {
+    if (mapped_ && bytes_ <= largest_reused)
+        worth_keeping_ = true;
+}
+
 backend::Buffer *HostBlock::pin(backend::Device &device) {
     const std::lock_guard lock(mutex_);
     for (const auto &[owner, buffer] : pins_)
@@ -78,7 +86,7 @@ bool HostBlock::pin_for_transfer(backend::Device &device, std::size_t bytes,
     // Other memory shares its pages with data that is not ours.
     if (!mapped_ || (moved_ += bytes) < tile_bytes || !pin(device))
         return false;
-    pinned_for_transfers_ = true;
+    worth_keeping_ = true;
     return true;
 }
 

@@ -33,8 +33,12 @@ class HostBlock {
     // every page, so the block is pinned only once as many bytes have moved as it holds.
     bool pin_for_transfer(backend::Device &device, std::size_t bytes, std::size_t tile_bytes);
 
-    // Whether it was pinned for transfers, which makes it worth keeping for another tile.
-    [[nodiscard]] bool worth_keeping() const { return pinned_for_transfers_; }
+    // A task has used it, and so has paid for its pages.
+    void note_use();
+
+    // For another tile, since its pages or its pin would be dear to get again. It then holds old
+    // data.
+    [[nodiscard]] bool worth_keeping() const { return worth_keeping_; }
 
   private:
     std::unique_ptr<std::byte, std::function<void(std::byte *)>> owned_;
@@ -43,7 +47,7 @@ class HostBlock {
     bool mapped_ = false;
 
     std::atomic<std::size_t> moved_{0};
-    std::atomic<bool> pinned_for_transfers_{false};
+    std::atomic<bool> worth_keeping_{false};
     std::mutex mutex_; // guards the pins
     std::vector<std::pair<backend::Device *, std::unique_ptr<backend::Buffer>>> pins_;
 };

@@ -14,6 +14,8 @@ Image::Image(Storage &tile, std::unique_ptr<HostBlock> host_block, HostCache *ca
       tracker(tile.geometry.extents(), tile.empty_accesses), poison(tile.geometry.extents()) {}
 
 Image::~Image() {
+    if (block && last_used > 0)
+        block->note_use();
     if (owned_buffer) {
         device->recycle(std::move(owned_buffer), device->allocation_size(storage.geometry.bytes()));
     } else if (block && block->worth_keeping()) {

@@ -15,7 +15,7 @@ class Storage;
 struct Image {
     // In a device's own memory.
     Image(Storage &tile, Device &owner, std::unique_ptr<backend::Buffer> memory_of_owner);
-    // In the host's. A block that was pinned goes to `cache` afterwards.
+    // In the host's. A block that is worth keeping goes to `cache` afterwards.
     Image(Storage &tile, std::unique_ptr<HostBlock> host_block, HostCache *cache);
     Image(const Image &) = delete;
     Image &operator=(const Image &) = delete;

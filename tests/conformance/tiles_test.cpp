@@ -25,14 +25,19 @@ TEST_P(Tiles, AreDenseAndRowMajor) {
 }
 
 TEST_P(Tiles, ReadAsZerosEvenInMemoryThatWasUsed) {
-    for (const HitShape &shape : shapes) {
-        const Tile used = hitNewTile(uint32_t, shape);
-        count_up(ctrl, used, 1);
-        Ctrl_WaitTile(ctrl, used);
-        hit_tileFree(used);
-
+    std::vector<HitShape> all(std::begin(shapes), std::end(shapes));
+    all.push_back(hitNewShapeSize(200, 200)); // large enough that the host keeps its memory
+    for (const HitShape &shape : all) {
+        const auto soil = [&] {
+            const Tile used = hitNewTile(uint32_t, shape);
+            count_up(ctrl, used, 1);
+            Ctrl_WaitTile(ctrl, used);
+            hit_tileFree(used);
+        };
+        soil();
         EXPECT_THAT(values(make(shape)), Each(0U));
         const Tile copy = make(shape, 1);
+        soil();
         assign(ctrl, make(shape), copy);
         EXPECT_THAT(values(copy), Each(0U));
     }
