@@ -14,7 +14,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration search_time = 200us, long_search_time = 1ms;
+constexpr Duration search_time = 200us;
+// Lingering workers share the second, so that a controller which falls idle costs little.
+constexpr Duration longest_linger = 1ms, total_linger = 6ms;
 // An idle worker looks at the jobs so many times for each look at the ready nodes. That spares the
 // line which the issuer writes, and lets a chain of tiny tasks grow before a worker takes it.
 constexpr int polls_a_round = 16;
@@ -39,7 +41,7 @@ int worker_count(const Topology &topology) {
 } // namespace
 
 WorkerPool::WorkerPool(const Topology &topology, void (*run)(Node &))
-    : topology_(topology), run_(run), workers_(worker_count(topology)) {
+    : topology_(topology), run_(run), workers_(worker_count(topology)), search_time_(search_time) {
     while (jobs_.size() < max_jobs)
         jobs_.emplace_back(size());
     for (int i = 0; i < size(); i++) {
@@ -51,6 +53,11 @@ WorkerPool::WorkerPool(const Topology &topology, void (*run)(Node &))
 void WorkerPool::start() {
     for (Worker &worker : workers_)
         start_thread("ctrl-worker", [this, &worker] { serve(worker); });
+}
+
+void WorkerPool::linger() {
+    if (has_spare_cores())
+        search_time_ = std::clamp(total_linger / size(), search_time, longest_linger);
 }
 
 // This and get_busy each write, and then read what the other writes, so one of them sees the need
@@ -162,7 +169,7 @@ void WorkerPool::serve(Worker &self) {
         }
         if (any) {
             worked = Clock::now();
-        } else if (now - worked > (lingers_ ? long_search_time : search_time) ||
+        } else if (now - worked > search_time_.load(std::memory_order_relaxed) ||
                    self.index >= width()) {
             sleep(self);
             worked = Clock::now();

@@ -39,7 +39,7 @@ class WorkerPool final : public Executor {
     [[nodiscard]] bool has_spare_cores() const { return size() >= 4; }
     // The host's work will come between an accelerator's steps, and waking sixteen workers for it
     // takes 30 µs.
-    void linger() { lingers_ = has_spare_cores(); }
+    void linger();
 
     [[nodiscard]] bool any_asleep() const { return sleepers_ > 0; }
 
@@ -125,8 +125,8 @@ class WorkerPool final : public Executor {
     std::deque<Job> jobs_;
 
     alignas(2 * cache_line) std::atomic<int> lent_{0};
-    std::atomic<int> sleepers_{0}; // written under the lock
-    std::atomic<bool> lingers_{false};
+    std::atomic<int> sleepers_{0};      // written under the lock
+    std::atomic<Duration> search_time_; // after which an idle worker sleeps
 
     // For each job: odd while it is open, and different for each use. Idle workers poll these.
     alignas(2 * cache_line) std::array<std::atomic<std::uint32_t>, max_jobs> notices_{};
