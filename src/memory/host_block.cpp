@@ -68,8 +68,10 @@ HostBlock::HostBlock(std::size_t bytes) : bytes_(bytes), mapped_(bytes >= smalle
     }
 }
 
+// A device that works in the host's memory may keep a copy with its pin, and must get that back.
 void HostBlock::note_use() {
-    if (mapped_ && bytes_ <= largest_reused)
+    const std::lock_guard lock(mutex_);
+    if (mapped_ && bytes_ <= largest_reused && pins_.empty())
         worth_keeping_ = true;
 }
 

@@ -83,9 +83,10 @@ TEST_F(Compiler, ADamagedBinaryNeverReachesTheDriver) {
     };
     EXPECT_EQ(run(), 7);
     const fs::path entry = *fs::directory_iterator(folder / "ctrl");
-    const auto written = fs::last_write_time(entry);
+    // An entry that was compiled again would be another file.
+    fs::create_hard_link(entry, folder / "first");
     EXPECT_EQ(run(), 7);
-    EXPECT_EQ(fs::last_write_time(entry), written);
+    EXPECT_TRUE(fs::equivalent(entry, folder / "first"));
 
     const auto half = fs::file_size(entry) / 2;
     fs::resize_file(entry, half);
