@@ -47,7 +47,10 @@ class Estimates {
         return estimate(offer, record_.alone, record_.together);
     }
     [[nodiscard]] float together(const Offer &offer) const {
-        const float time = estimate(offer, record_.together, record_.alone);
+        // A cut ends with its last member, so one that is late costs more than one that is early
+        // saves.
+        const float time = estimate(offer, record_.together, record_.alone) *
+                           record_.together[offer.member].jitter();
         // Launches with nothing to do must not keep the other members from every cut.
         return record_.alone[offer.member].settled() && time < alone(offer) / 2 ? alone(offer)
                                                                                 : time;

@@ -26,12 +26,14 @@ class Pace {
             sorted[i] = i < known ? samples_[i].load(relaxed) : HUGE_VALF;
         std::ranges::sort(sorted);
         median_.store(sorted[(known - 1) / 2], relaxed);
+        jitter_.store(known == kept && sorted[2] > 0 ? sorted[3] / sorted[2] : 1, relaxed);
         count_.store(earlier + 1, relaxed);
     }
 
     // The next sample replaces it, if that is better.
     void doubt() {
         samples_[0].store(nanoseconds_a_thread(), relaxed);
+        jitter_.store(1, relaxed);
         count_.store(sampled(), relaxed);
     }
 
@@ -40,13 +42,15 @@ class Pace {
     // One odd time cannot have decided it.
     [[nodiscard]] bool robust() const { return count_.load(relaxed) > 2; }
     [[nodiscard]] float nanoseconds_a_thread() const { return median_.load(relaxed); }
+    // The second worst of five times, over their median.
+    [[nodiscard]] float jitter() const { return jitter_.load(relaxed); }
 
   private:
     static constexpr std::size_t kept = 5;
     static constexpr std::memory_order relaxed = std::memory_order_relaxed;
 
     std::array<std::atomic<float>, kept> samples_{};
-    std::atomic<float> median_{0};
+    std::atomic<float> median_{0}, jitter_{1};
     std::atomic<std::size_t> count_{0};
 };
 

@@ -66,6 +66,18 @@ TEST(Choice, AMemberThatBlocksForItsCacheIsTimedOverARun) {
     }
 }
 
+TEST(Choice, AnUnsteadyMemberGetsLessThanItsMedianPaceWouldEarn) {
+    Simulation group{{30 * ms, 10 * ms}};
+    group.run(10);
+    for (int round = 0; round < 4; round++)
+        for (const float time : {30, 50, 30, 50, 30}) {
+            group.alone[0] = time * ms;
+            group.run(1);
+        }
+    ASSERT_EQ(group.last.shares.size(), 2);
+    EXPECT_NEAR(group.last.shares[0], 1.0 / 6, 0.01);
+}
+
 TEST(Choice, AWholeLaunchGoesWhereItEndsFirst) {
     Simulation group{{30 * ms, 10 * ms}};
     group.offers[0].cuts = group.offers[1].cuts = false;
