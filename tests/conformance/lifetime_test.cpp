@@ -151,8 +151,10 @@ TEST_P(Lifetime, EndlessRequestsNeedNoMoreMemory) {
         release.set();
     }
     const int round_size = queues ? 2 * most_in_flight : 500;
+    // The tables of Intel's emulator fill over its first tens of thousands of launches.
+    const int most_rounds = queues ? 10 : 400;
     bool flat = false;
-    for (int round = 0; round < 10 && !flat; round++) {
+    for (int round = 0; round < most_rounds && !flat; round++) {
         Ctrl_GlobalSync(ctrl);
         const std::size_t before = heap_in_use();
         issue(round_size);
