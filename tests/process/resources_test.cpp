@@ -31,14 +31,16 @@ TEST_P(Confined, ThreadsFitTheAffinityMask) {
         cpu_set_t confined;
         CPU_ZERO(&confined);
         CPU_SET(sched_getcpu(), &confined);
-        REQUIRE(sched_setaffinity(0, sizeof confined, &confined) == 0);
         const auto threads = [] {
             std::set<int> ids;
             for (const auto &entry : std::filesystem::directory_iterator("/proc/self/task"))
                 ids.insert(std::stoi(entry.path().filename()));
             return ids;
         };
+        // A sanitizer has a thread of its own.
         const std::set<int> earlier = threads();
+        for (const int id : earlier)
+            REQUIRE(sched_setaffinity(id, sizeof confined, &confined) == 0);
 
         PCtrl ctrl = open_async("cpu");
         REQUIRE(Ctrl_Device(ctrl).units == 1);
