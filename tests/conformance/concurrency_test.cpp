@@ -24,6 +24,12 @@ CTRL_KERNEL(rendezvous, CPU, uintptr_t place, KHitTile_uint32_t met,
 namespace ctrl::test {
 namespace {
 
+// The thread of an accelerator that computes on the host's cores sleeps while a kernel runs, so one
+// that is issued meanwhile starts after it.
+bool starts_kernels_beside_others(const CtrlDeviceInfo &info) {
+    return info.units > 1 && (!info.shares_host_memory || std::string_view(info.name) == "cpu");
+}
+
 ASYNC_CONFORMANCE_SUITE(Concurrency);
 
 TEST_P(Concurrency, IssuingDoesNotWait) {
@@ -175,8 +181,8 @@ TEST_P(Concurrency, ASyncWaitsForItsOwnControllerAlone) {
 }
 
 TEST_P(Concurrency, KernelsOnDisjointViewsRunAtOnce) {
-    if (info().units < 2)
-        GTEST_SKIP() << device() << " runs one kernel at a time";
+    if (!starts_kernels_beside_others(info()))
+        GTEST_SKIP() << device() << " may run one kernel at a time";
     std::atomic<int> arrived = 0;
     const auto place = reinterpret_cast<std::uintptr_t>(&arrived);
     const Tile met = make(hitNewShapeSize(2));
@@ -207,7 +213,7 @@ TEST_P(TwoThreads, WriteDisjointViewsAtOnceAndBothResultsSurvive) {
     const auto place = reinterpret_cast<std::uintptr_t>(&arrived);
     const auto write = [&](int i) {
         const Tile mine = Ctrl_Select(uint32_t, met, hitShape((i, i)));
-        if (info().units > 1 &&
+        if (starts_kernels_beside_others(info()) &&
             Ctrl_Launch(ctrl, rendezvous, Ctrl_Threads(1), place, mine) != CTRL_ERROR_NO_KERNEL) {
             EXPECT_EQ(hitGet(mine, 0), 1U);
         }
