@@ -9,10 +9,6 @@
 namespace ctrl {
 namespace {
 
-constexpr std::array kind_names{"GENERIC",     "GPU",        "CPU",           "CUDA",
-                                "OPENCLGPU",   "FPGA",       "CPULIB",        "CUDALIB",
-                                "a host task", "a .cl file", "an FPGA binary"};
-
 // An implementation's routines are a list that only grows, so it is read without a lock.
 const Routine *find_routine(CtrlImplementation &implementation, const Device *device) {
     const auto *routine = static_cast<const Routine *>(

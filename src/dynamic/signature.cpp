@@ -2,6 +2,7 @@
 
 #include "common/declared_names.hpp"
 #include "errors/error.hpp"
+#include "support/parameters.hpp"
 
 #include <ctrl/dynamic.h>
 
@@ -13,7 +14,7 @@ namespace {
 
 constexpr std::array role_names{"INVAL",      "IN",         "OUT",       "IO",
                                 "REDUCE_SUM", "REDUCE_MIN", "REDUCE_MAX"};
-constexpr std::array kind_names{"GENERIC", "GPU", "CPU", "CUDA", "OPENCLGPU"};
+constexpr auto text_kind_names = std::span(kind_names).first<CTRL_KIND_OPENCLGPU + 1>();
 
 // <cctype> would depend on the user's locale.
 std::string upper(std::string_view text) {
@@ -177,7 +178,7 @@ bool is_identifier(std::string_view text) {
 } // namespace ctrl::dynamic
 
 int ctrl_kind_named(const char *name) {
-    return ctrl::dynamic::index_in(ctrl::dynamic::kind_names, name);
+    return ctrl::dynamic::index_in(ctrl::dynamic::text_kind_names, name);
 }
 
 int ctrl_role_named(const char *name) {

@@ -10,6 +10,7 @@
 #include "dynamic/interned.hpp"
 #include "dynamic/source_text.hpp"
 #include "errors/error.hpp"
+#include "support/parameters.hpp"
 
 namespace ctrl::dynamic {
 namespace {
@@ -56,7 +57,7 @@ class Builder {
             added.parameters = made->keep(parameter_list());
             added.body = made->keep("{" + join(text_.bodies[i].tokens) + "}");
             if (runs_on_host(added.kind)) {
-                added.host_source = host_source(added.body);
+                added.host_source = host_source(added.kind, added.body);
                 added.includes = text_.includes;
             }
             study(i, *made);
@@ -172,15 +173,15 @@ class Builder {
         }
     }
 
-    [[nodiscard]] std::string host_source(const char *body) const {
+    [[nodiscard]] std::string host_source(CtrlKind kind, const char *body) const {
         std::string triples;
         for (const Signature::Parameter &parameter : signature_.parameters)
             triples += fmt::format(", {}, {}, {}", ctrl_role_name(parameter.role),
                                    c_type(parameter), parameter.name);
-        return fmt::format("{}\nCTRL_KERNEL_PROTO(from_text, 1, CPU, {}{});\n"
-                           "CTRL_KERNEL(from_text, CPU{}, ({}));",
-                           host_declarations(false), signature_.parameters.size(), triples,
-                           parameter_list(), body);
+        return fmt::format("{0}\nCTRL_KERNEL_PROTO(from_text, 1, {1}, {2}{3});\n"
+                           "CTRL_KERNEL(from_text, {1}{4}, ({5}));",
+                           host_declarations(false), kind_names.at(kind),
+                           signature_.parameters.size(), triples, parameter_list(), body);
     }
 
     // What a body shows of how it uses its tiles.
@@ -254,7 +255,8 @@ decltype(CtrlImplementation::run) host_code(const CtrlImplementation &implementa
     if (implementation.run)
         return implementation.run;
     const auto &ours = static_cast<const Definition::Implementation &>(implementation);
-    const void *compiled = compile(ours.host_source, Effort::optimise, "ctrl_kernel_from_text_CPU");
+    const std::string symbol = fmt::format("ctrl_kernel_from_text_{}", kind_names.at(ours.kind));
+    const void *compiled = compile(ours.host_source, Effort::optimise, symbol.c_str());
     return static_cast<const CtrlImplementation *>(compiled)->run;
 }
 

@@ -5,10 +5,15 @@
 #include <ctrl/tile.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
 
 namespace ctrl {
+
+inline constexpr std::array kind_names{"GENERIC",     "GPU",        "CPU",           "CUDA",
+                                       "OPENCLGPU",   "FPGA",       "CPULIB",        "CUDALIB",
+                                       "a host task", "a .cl file", "an FPGA binary"};
 
 inline std::span<const CtrlParameter> parameters_of(const CtrlPrototype &prototype) {
     return {prototype.parameters, static_cast<std::size_t>(prototype.parameter_count)};

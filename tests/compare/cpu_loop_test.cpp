@@ -9,6 +9,7 @@
 #include <random>
 #include <vector>
 
+Ctrl_NewType(double);
 Ctrl_NewType(float);
 Ctrl_NewType(int);
 Ctrl_NewType(uint8_t);
@@ -49,24 +50,59 @@ CTRL_KERNEL(count_inside, GENERIC, KHitTile_int total, {
         ctrl_reduce(total, 1);
 });
 
-// Volumes go in bands. The sum tells the order in which a column met its threads.
-#define VOLUME(name, T, LOW, REACH)                                                               \
-    CTRL_KERNEL_PROTO(name, 1, GENERIC, 3, IN, HitTile_int, in, IO, HitTile_int, out, REDUCE_SUM, \
-                      HitTile_float, sum);                                                        \
-    CTRL_KERNEL(name, GENERIC, KHitTile_int in, KHitTile_int out, KHitTile_float sum, {           \
-        T i = threadId.x;                                                                         \
-        T j = threadId.y;                                                                         \
-        T k = threadId.z;                                                                         \
-        int value = hit(in, i, j, k);                                                             \
-        if (i > LOW && i < threadCount.x - REACH && j > LOW && j < threadCount.y - REACH &&       \
-            k > LOW && k < threadCount.z - REACH)                                                 \
-            value = hit(in, i - REACH, j + REACH, k - REACH) +                                    \
-                    3 * hit(in, i + REACH, j - REACH, k + REACH);                                 \
-        hit(out, i, j, k) += value;                                                               \
-        ctrl_reduce(sum, (float)(value * 401));                                                   \
+// Volumes that are updated go in bands, and the others in laps. The sum tells the order in which a
+// column met its threads.
+#define VOLUME(name, T, LOW, REACH, ROLE, GETS)                                             \
+    CTRL_KERNEL_PROTO(name, 1, GENERIC, 3, IN, HitTile_int, in, ROLE, HitTile_int, out,     \
+                      REDUCE_SUM, HitTile_float, sum);                                      \
+    CTRL_KERNEL(name, GENERIC, KHitTile_int in, KHitTile_int out, KHitTile_float sum, {     \
+        T i = threadId.x;                                                                   \
+        T j = threadId.y;                                                                   \
+        T k = threadId.z;                                                                   \
+        int value = hit(in, i, j, k);                                                       \
+        if (i > LOW && i < threadCount.x - REACH && j > LOW && j < threadCount.y - REACH && \
+            k > LOW && k < threadCount.z - REACH)                                           \
+            value = hit(in, i - REACH, j + REACH, k - REACH) +                              \
+                    3 * hit(in, i + REACH, j - REACH, k + REACH);                           \
+        hit(out, i, j, k) GETS value;                                                       \
+        ctrl_reduce(sum, (float)(value * 401));                                             \
     })
-VOLUME(near, int64_t, 0, 1);
-VOLUME(far, int, 1, 2);
+VOLUME(near, int64_t, 0, 1, IO, +=);
+VOLUME(far, int, 1, 2, IO, +=);
+VOLUME(near_once, int, 0, 1, OUT, =);
+VOLUME(far_once, int, 1, 2, OUT, =);
+
+CTRL_KERNEL_PROTO(copy_next, 1, GENERIC, 4, IN, HitTile_uint8_t, in, OUT, HitTile_uint8_t, out,
+                  REDUCE_SUM, HitTile_int, sum, REDUCE_SUM, HitTile_double, count);
+CTRL_KERNEL(copy_next, GENERIC, KHitTile_uint8_t in, KHitTile_uint8_t out, KHitTile_int sum,
+            KHitTile_double count, {
+                int i = threadId.x;
+                uint8_t next = hit(in, i < threadCount.x - 1 ? i + 1 : 0);
+                hit(out, i) = next;
+                ctrl_reduce(sum, next);
+                ctrl_reduce(count, 1);
+            });
+
+// Each counts the visits of a thread in a way of its own, although its tile is OUT.
+constexpr int most_visited = 80;
+int visits[most_visited];
+static int private_visits[most_visited];
+static void visit(int i) {
+    visits[i] += 1;
+}
+#define VISITOR(name, KIND, COUNT)                              \
+    CTRL_KERNEL_PROTO(name, 1, KIND, 1, OUT, HitTile_int, out); \
+    CTRL_KERNEL(name, KIND, KHitTile_int out, {                 \
+        int i = threadId.x;                                     \
+        if (i < threadCount.x)                                  \
+            hit(out, i) COUNT;                                  \
+    })
+VISITOR(adds, GENERIC, += 1);
+VISITOR(reads, GENERIC, = hit(out, i) + 1);
+VISITOR(calls, GENERIC, = (visit(i), visits[i]));
+VISITOR(atomic, GENERIC, = __atomic_add_fetch(visits + i, 1, __ATOMIC_RELAXED));
+VISITOR(steps, GENERIC, = ++private_visits[i]);
+VISITOR(assigns, CPU, = private_visits[i] = private_visits[i] + 1);
 
 #define FOUR (hit(in, i, j - 1) + hit(in, i, j) + hit(in, i, j + 1) + hit(in, i, j + 2))
 CTRL_KERNEL_PROTO(crowded, 1, GENERIC, 4, INVAL, int, rows, INVAL, int, cols, IN, HitTile_int, in,
@@ -201,7 +237,7 @@ TEST(CpuLoop, EveryBlockOfAVolumeRunsEachThreadOnceAndEachColumnInOrder) {
         const Ctrl_Thread threads = trial % 100 == 0 ? Ctrl_Threads(5, 6, 4200)
                                     : trial % 100 == 1
                                         ? Ctrl_Threads(5, 150, 70 + up_to(16))
-                                        : Ctrl_Threads(1 + up_to(6), 1 + up_to(7), 1 + up_to(60));
+                                        : Ctrl_Threads(1 + up_to(6), 1 + up_to(7), 1 + up_to(80));
         CtrlBlock block = {threads, {0, 0, 0}, threads.count, true, true};
         for (const auto d : {&CtrlIndex::x, &CtrlIndex::y, &CtrlIndex::z}) {
             block.begin.*d = up_to(1) * up_to(block.end.*d);
@@ -210,6 +246,8 @@ TEST(CpuLoop, EveryBlockOfAVolumeRunsEachThreadOnceAndEachColumnInOrder) {
         SCOPED_TRACE(trial);
         ASSERT_NO_FATAL_FAILURE(expect_volume(ctrl_kernel_near_GENERIC, 1, block));
         ASSERT_NO_FATAL_FAILURE(expect_volume(ctrl_kernel_far_GENERIC, 2, block));
+        ASSERT_NO_FATAL_FAILURE(expect_volume(ctrl_kernel_near_once_GENERIC, 1, block));
+        ASSERT_NO_FATAL_FAILURE(expect_volume(ctrl_kernel_far_once_GENERIC, 2, block));
     }
 }
 
@@ -243,6 +281,48 @@ TEST(CpuLoop, RowsOfBytesOfEveryLengthRunEachThreadOnce) {
         std::rotate(in.begin(), in.begin() + 1, in.end());
         ASSERT_EQ(out, in);
     }
+}
+
+TEST(CpuLoop, LapsOverBytesCountEachThreadOnceAndStayInsideTheBlock) {
+    for (const int width : {3, 35, 36, 37, 96, 128, 300})
+        for (int begin = 0; begin < std::min(width, 40); begin++)
+            for (const int end :
+                 {width, std::min(width, begin + 32), std::min(width, begin + 70)}) {
+                std::vector<uint8_t> in(width), out(width), expected(width);
+                std::iota(in.begin(), in.end(), 1);
+                std::vector<int> sums(end - begin);
+                std::vector<double> counts(end - begin);
+                CtrlArguments_copy_next arguments{};
+                arguments.in.data = in.data();
+                arguments.out.data = out.data();
+                arguments.sum.data = sums.data();
+                arguments.count.data = counts.data();
+                arguments.in.view.stride[3] = arguments.out.view.stride[3] = 1;
+                const CtrlBlock block = {
+                    Ctrl_Threads(width), {begin, 0, 0}, {end, 1, 1}, true, true};
+                ctrl_kernel_copy_next_GENERIC.run(&arguments, &block);
+                for (int i = begin; i < end; i++)
+                    expected[i] = in[(i + 1) % width];
+                SCOPED_TRACE(testing::Message() << begin << " to " << end << " of " << width);
+                ASSERT_EQ(out, expected);
+                ASSERT_EQ(sums, std::vector<int>(expected.begin() + begin, expected.begin() + end));
+                ASSERT_EQ(counts, std::vector<double>(end - begin, 1));
+            }
+}
+
+TEST(CpuLoop, AThreadWhoseSecondRunWouldShowRunsOnce) {
+    for (const CtrlImplementation *kernel :
+         {&ctrl_kernel_adds_GENERIC, &ctrl_kernel_reads_GENERIC, &ctrl_kernel_calls_GENERIC,
+          &ctrl_kernel_atomic_GENERIC, &ctrl_kernel_steps_GENERIC, &ctrl_kernel_assigns_CPU})
+        for (int width = 60; width <= most_visited; width++) {
+            for (int i = 0; i < most_visited; i++)
+                visits[i] = private_visits[i] = 0;
+            Grid out{1, width};
+            const CtrlArguments_adds arguments = {out.tile(), 0};
+            const CtrlBlock block = {Ctrl_Threads(width), {0, 0, 0}, {width, 1, 1}, true, true};
+            kernel->run(&arguments, &block);
+            ASSERT_EQ(out.values, std::vector<int>(width, 1)) << "line " << kernel->site.line;
+        }
 }
 
 TEST(CpuLoop, ABorderThatIsNotTheSpacesStaysWhereItIs) {
