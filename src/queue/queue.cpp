@@ -52,18 +52,23 @@ void Queue::sweep() {
     next_sweep_ = std::clamp(2 * requests_.size(), shortest_sweep, capacity);
 }
 
-// Which request will end first is not known, so a full queue is polled rather than awaited.
+// Which request will end first is not known, so a full queue is polled rather than awaited. A sweep
+// of so many takes a core from the workers, so the naps grow until one frees an eighth of them.
 void Queue::sweep_or_wait(std::unique_lock<std::mutex> &lock) {
     sweep();
     if (requests_.size() < capacity - capacity / 8)
         return;
     const trace::Stall stall(trace::Category::wait, "queue full", requests_.back()->site);
-    const auto start = Clock::now();
     do {
+        const Duration nap = nap_;
         lock.unlock();
-        std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 4, 200us, 20ms));
+        std::this_thread::sleep_for(nap);
         lock.lock();
         sweep();
+        if (requests_.size() >= capacity - capacity / 8)
+            nap_ = std::min<Duration>(2 * nap, 20ms);
+        else if (requests_.size() < capacity / 2)
+            nap_ = shortest_nap;
     } while (requests_.size() >= capacity);
 }
 

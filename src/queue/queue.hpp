@@ -66,12 +66,14 @@ class Queue {
 
   private:
     static constexpr std::size_t shortest_sweep = 64;
+    static constexpr Duration shortest_nap = std::chrono::microseconds(200);
 
     void sweep_or_wait(std::unique_lock<std::mutex> &lock);
 
     RequestPool &pool_;
     std::vector<Request *> requests_;
     std::size_t next_sweep_ = shortest_sweep;
+    Duration nap_ = shortest_nap;
 };
 
 } // namespace ctrl
