@@ -29,6 +29,8 @@ constexpr float shortest_telling_ns = 2'000, unknown_cost = 1e9F;
 // rows of accumulators; the leaves are short enough to keep float sums accurate.
 constexpr std::int64_t accumulator_row = 2048; // narrower strips defeat the prefetcher
 constexpr std::int64_t least_leaves = 64;
+// A block of a space, whose sum depends on the cut anyway, has only the leaves that workers need.
+constexpr std::int64_t leaves_a_worker = 4;
 constexpr std::int64_t terms_an_accumulator = 64;
 constexpr float most_parts = 64; // of a block
 // Rows a multiple of 4 KiB apart would make loads from one wait for stores to another.
@@ -199,7 +201,11 @@ void CpuKernel::run_reducing(const backend::Launch &launch, const CtrlBlock &who
     }
 
     const std::int64_t width = Blocks(whole, 1, accumulator_row).width();
-    const std::int64_t wanted = std::max(least_leaves, threads / (width * terms_an_accumulator));
+    const CtrlIndex &count = whole.threads.count;
+    const std::int64_t least = threads < count.x * count.y * count.z
+                                   ? std::min(least_leaves, leaves_a_worker * workers_.size())
+                                   : least_leaves;
+    const std::int64_t wanted = std::max(least, threads / (width * terms_an_accumulator));
     const Blocks blocks(whole, wanted, accumulator_row);
     const std::int64_t leaves = std::min(wanted, blocks.count());
     const std::size_t leaves_bytes = leaves * sizeof(double);

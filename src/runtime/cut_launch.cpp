@@ -245,6 +245,8 @@ void CutLaunch::run(const Share &share, const Block &block, std::span<const Hold
     }
     const std::vector<CtrlTile> &results = seats_.at(share.device).results;
     const auto element = [&](const CtrlTile &row, std::size_t reduction) {
+        if (sole_)
+            return row;
         const std::int64_t at = pieces_ % row.view.card[0];
         return select(row, hitShape((at, at)), footprint_.reductions()[reduction]->type.size);
     };
@@ -258,6 +260,8 @@ void CutLaunch::run(const Share &share, const Block &block, std::span<const Hold
         space.count = block_of({}, extents_of(threads)).end;
     Task task(call_, prototype, *share.routine, *share.device, operands);
     task.bind();
+    if (sole_ && !results.empty())
+        task.fetch(false);
     Request &request = task.record(space, arguments.data());
     request.become_piece(extents_of(threads) == axes_of(space.count) ? std::nullopt
                                                                      : std::optional(block));
@@ -269,7 +273,7 @@ void CutLaunch::run(const Share &share, const Block &block, std::span<const Hold
     last_ = request.ticket();
     call_.submit(request, task.choose_lane(request));
 
-    for (std::size_t i = 0; i < results.size(); i++) {
+    for (std::size_t i = 0; i < partials_.size(); i++) {
         const Operand partial(element(partials_[i], i), true);
         transfer(call_, {element(results[i], i), false}, *share.device, partial,
                  call_.runtime.registry.cpu());

@@ -96,6 +96,7 @@ class CutLaunch {
     std::vector<TaskOperand> operands_;
     Footprint footprint_;
     bool tangled_ = false; // different views overlap, and one is written
+    bool sole_ = false;    // one piece on the CPU, which writes each reduction's result itself
     ScratchTiles scratch_;
     std::map<const Device *, Seat> seats_;
     std::vector<CtrlTile> partials_; // on the host: for each reduction, an element for each piece

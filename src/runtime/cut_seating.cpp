@@ -35,6 +35,8 @@ CutLaunch::CutLaunch(Call &call, const LaunchCall &launch)
 
 bool CutLaunch::seat(std::span<const Share> shares, std::size_t further) {
     auto pieces = static_cast<std::int64_t>(further);
+    sole_ = further == 0 && shares.size() == 1 && !shares[0].device->thread() &&
+            threads_in(shares[0].block) > 0;
     for (const Share &share : shares) {
         if (threads_in(share.block) == 0)
             continue;
@@ -53,6 +55,8 @@ bool CutLaunch::seat(std::span<const Share> shares, std::size_t further) {
         if (!tiling)
             reserve_rims(share);
     }
+    if (sole_)
+        return true;
     const auto room = std::bit_ceil<std::uint64_t>(std::max<std::int64_t>(pieces, 16));
     for (const CtrlParameter *reduction : footprint_.reductions())
         partials_.push_back(scratch_.borrow(nullptr, 1, {static_cast<std::int64_t>(room), 1, 1, 1},
@@ -63,8 +67,9 @@ bool CutLaunch::seat(std::span<const Share> shares, std::size_t further) {
 bool CutLaunch::seat_one(const Share &share, bool may_stream) {
     Seat &seat = seats_[share.device];
     for (const CtrlParameter *reduction : footprint_.reductions())
-        seat.results.push_back(scratch_.borrow(share.device, 1, {results_a_seat, 1, 1, 1},
-                                               reduction->type.size, Tiling::most_windows));
+        seat.results.push_back(sole_ ? launch_.tile(*reduction)
+                                     : scratch_.borrow(share.device, 1, {results_a_seat, 1, 1, 1},
+                                                       reduction->type.size, Tiling::most_windows));
     for (const CtrlTile &results : seat.results)
         add_once(seat.storages, storage_of(results));
     for (const Tile &tile : footprint_.tiles())

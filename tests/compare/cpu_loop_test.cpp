@@ -14,21 +14,22 @@ Ctrl_NewType(float);
 Ctrl_NewType(int);
 Ctrl_NewType(uint8_t);
 
-// Each adds to `out`, so a thread that runs twice or never shows.
-#define STENCIL(name, ROWS, COLS)                                                               \
+// Where it adds to `out`, a thread that runs twice shows.
+#define STENCIL(name, ROWS, COLS, ROLE, GETS)                                                   \
     CTRL_KERNEL_PROTO(name, 1, GENERIC, 4, INVAL, int, rows, INVAL, int, cols, IN, HitTile_int, \
-                      in, IO, HitTile_int, out);                                                \
+                      in, ROLE, HitTile_int, out);                                              \
     CTRL_KERNEL(name, GENERIC, int rows, int cols, KHitTile_int in, KHitTile_int out, {         \
         int i = threadId.x;                                                                     \
         int j = threadId.y;                                                                     \
         int sum = hit(in, i, j > 1 ? j - 2 : 0) + 3 * hit(in, i, j == COLS - 1 ? j : j + 1);    \
         if (i > 0 && i < ROWS - 1)                                                              \
             sum += hit(in, i - 1, j) + 5 * hit(in, i + 1, j);                                   \
-        hit(out, i, j) += sum;                                                                  \
+        hit(out, i, j) GETS sum;                                                                \
     })
-STENCIL(by_count, threadCount.x, threadCount.y);
-STENCIL(by_card, hit_tileDimCard(in, 0), hit_tileDimCard(in, 1));
-STENCIL(by_value, rows, cols);
+STENCIL(by_count, threadCount.x, threadCount.y, IO, +=);
+STENCIL(by_card, hit_tileDimCard(in, 0), hit_tileDimCard(in, 1), IO, +=);
+STENCIL(by_value, rows, cols, IO, +=);
+STENCIL(in_laps, rows, cols, OUT, =);
 
 CTRL_KERNEL_PROTO(add_next, 1, GENERIC, 2, IN, HitTile_uint8_t, in, IO, HitTile_uint8_t, out);
 CTRL_KERNEL(add_next, GENERIC, KHitTile_uint8_t in, KHitTile_uint8_t out, {
@@ -160,7 +161,7 @@ void expect_stencil(const CtrlImplementation &kernel, Grid in, const CtrlBlock &
             if (i > 0 && i < border.x - 1)
                 expected.at(i, j) += in.at(i - 1, j) + 5 * in.at(i + 1, j);
         }
-    // The three kernels' arguments are laid out alike.
+    // The kernels' arguments are laid out alike.
     const CtrlArguments_by_value arguments = {int(border.x), int(border.y), in.tile(), out.tile(),
                                               0};
     kernel.run(&arguments, &block);
@@ -171,8 +172,8 @@ void expect_stencil(const CtrlImplementation &kernel, Grid in, const CtrlBlock &
 TEST(CpuLoop, EveryCutOfARowRunsEachThreadOnce) {
     for (const CtrlImplementation *kernel :
          {&ctrl_kernel_by_count_GENERIC, &ctrl_kernel_by_card_GENERIC,
-          &ctrl_kernel_by_value_GENERIC})
-        for (const int cols : {1, 2, 3, 4, 5, 6, 70})
+          &ctrl_kernel_by_value_GENERIC, &ctrl_kernel_in_laps_GENERIC})
+        for (const int cols : {1, 2, 3, 4, 5, 6, 70, 72})
             for (int begin = 0; begin <= cols; begin++)
                 for (int end = begin; end <= cols; end++) {
                     const Ctrl_Thread threads = Ctrl_Threads(4, cols);
@@ -332,6 +333,7 @@ TEST(CpuLoop, ABorderThatIsNotTheSpacesStaysWhereItIs) {
     expect_stencil(ctrl_kernel_by_card_GENERIC, numbered(5, 70), block, {5, 70, 1});
     expect_stencil(ctrl_kernel_by_value_GENERIC, numbered(5, 70), block, {3, 60, 1});
     expect_stencil(ctrl_kernel_by_value_GENERIC, numbered(5, 70), block, {5, 30, 1});
+    expect_stencil(ctrl_kernel_in_laps_GENERIC, numbered(5, 70), block, {5, 30, 1});
 }
 
 TEST(CpuLoop, ASpaceOfAnotherRankThanTheBodyReads) {
