@@ -8,7 +8,7 @@ target_compile_definitions(ctrl-opencl-common PUBLIC CL_HPP_TARGET_OPENCL_VERSIO
 # The entry points that GPUs and CPUs are given.
 add_library(ctrl-opencl-kernels STATIC kernel_source.cpp)
 target_link_libraries(ctrl-opencl-kernels PUBLIC ctrl-opencl-common)
-ctrl_embed_text(ctrl-opencl-kernels device/entry.cl device/reduction.cl device/words.h)
+ctrl_embed_text(ctrl-opencl-kernels device/entry.cl device/columns.cl device/reduction.cl device/words.h)
 
 ctrl_add_plugin(opencl backend.cpp device.cpp kernel.cpp)
 target_link_libraries(ctrl-opencl PRIVATE ctrl-opencl-kernels)

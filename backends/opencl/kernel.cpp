@@ -12,10 +12,20 @@
 namespace ctrl::opencl {
 namespace {
 
+bool is_cpu(const cl::Device &device) {
+    return query<CL_DEVICE_TYPE>(device) & CL_DEVICE_TYPE_CPU;
+}
+
+bool is_pocl(const cl::Device &device) {
+    const cl::Platform platform(query<CL_DEVICE_PLATFORM>(device));
+    return query<CL_PLATFORM_NAME>(platform) == "Portable Computing Language";
+}
+
 DeviceLimits limits_of(const cl::Device &device) {
     return {static_cast<int>(query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device)),
             query<CL_DEVICE_MAX_PARAMETER_SIZE>(device),
-            query<CL_DEVICE_EXTENSIONS>(device).find("cl_khr_fp64") != std::string::npos};
+            query<CL_DEVICE_EXTENSIONS>(device).find("cl_khr_fp64") != std::string::npos,
+            is_cpu(device) && is_pocl(device)};
 }
 
 // The host's compiler has given the warnings, and some drivers print their count.
@@ -68,8 +78,7 @@ Kernel::Kernel(const Context &context, const CtrlPrototype &prototype,
                const CtrlImplementation &implementation)
     : context_(context), prototype_(prototype), site_(implementation.site),
       source_(prototype, implementation, limits_of(context.device())),
-      options_(options_for(context.device())),
-      on_cpu_(query<CL_DEVICE_TYPE>(context.device()) & CL_DEVICE_TYPE_CPU),
+      options_(options_for(context.device())), on_cpu_(is_cpu(context.device())),
       words_(source_.words()) {
     compiled(source_.likely_variant(), false);
 }
@@ -98,8 +107,8 @@ cl::Program Kernel::program_for(const common::Variant &variant, bool bounded) co
 }
 
 Kernel::Compiled &Kernel::compiled(common::Variant variant, bool bounded) {
-    // A CPU's driver runs a group's threads as a parallel loop, and gains nothing by `restrict`.
-    variant.distinct &= !on_cpu_;
+    // A CPU's driver runs a group's threads as a parallel loop, and only ours gains by `restrict`.
+    variant.distinct &= !on_cpu_ || source_.loops();
     Compiled &slot = variants_[variant.index()][bounded];
     if (!slot.main()) {
         const cl::Program program = program_for(variant, bounded);
@@ -172,7 +181,8 @@ void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scr
 
     std::ranges::copy(common::extents_of(launch.threads), &words_[CTRL_WORD_COUNT]);
     std::ranges::copy(common::extents_of(launch.bounds().end), &words_[CTRL_WORD_END]);
-    words_[CTRL_WORD_SPAN] = geometry.span();
+    common::Axes block = geometry.block();
+    words_[CTRL_WORD_SPAN] = source_.loops() ? std::exchange(block[0], 1) : geometry.span();
     words_[CTRL_WORD_BLOCKS] = geometry.blocks();
     words_[CTRL_WORD_FIRST_BLOCK] = 0;
     // The sink comes last, so that a pointer that overruns it cannot reach the partial results.
@@ -187,7 +197,7 @@ void Kernel::launch(const backend::Launch &launch, QueueLane &lane, Scratch &scr
     geometry.for_each_grid([&](const common::Grid &grid) {
         std::ranges::copy(grid.first_thread, &words_[CTRL_WORD_FIRST_THREAD]);
         std::ranges::copy(grid.first_group, &words_[CTRL_WORD_FIRST_GROUP]);
-        enqueue(code.main, grid.blocks, geometry.block(), lane);
+        enqueue(code.main, grid.blocks, block, lane);
         words_[CTRL_WORD_FIRST_BLOCK] += grid.size();
     });
     if (code.results())

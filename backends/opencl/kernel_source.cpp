@@ -17,6 +17,10 @@ constexpr std::string_view reduction_parts =
 #include "device/reduction.cl.inc"
     ;
 
+constexpr std::string_view column_parts =
+#include "device/columns.cl.inc"
+    ;
+
 bool is_barrier(std::string_view name, CtrlKind kind) {
     const bool native = name == "barrier" || name.starts_with("work_group_") ||
                         name.starts_with("sub_group_") || name.starts_with("async_work_group_");
@@ -73,6 +77,10 @@ KernelSource::KernelSource(const CtrlPrototype &prototype, const CtrlImplementat
         buffers += parameter.role != CTRL_ROLE_INVAL;
     }
     words_in_buffer_ = (words() + buffers) * 8 > limits.argument_bytes;
+    // A body with a loop of its own gains nothing, and may be slower.
+    loops_ = limits.prefers_loops && kind_ == CTRL_KIND_GENERIC && reductions_ == 0 &&
+             !fixed_group_ && !translation_.names.contains("for") &&
+             !translation_.names.contains("while");
 
     // Drivers make symbols and files of the name.
     std::erase_if(name_, [](unsigned char c) { return c >= 0x80 || c == '$'; });
@@ -152,10 +160,11 @@ std::string KernelSource::for_reductions(std::string_view pattern) const {
 
 std::string KernelSource::main_kernel(bool distinct, bool bounded) const {
     std::string text = head(main_name(), distinct, bounded);
-    text += spans() ? "const CtrlOffset ctrl_span = CTRL_NUMBER(CTRL_WORD_SPAN);\n"
-                      "for (CtrlOffset ctrl_turn = 0; ctrl_turn < ctrl_span; ctrl_turn++) {\n"
-                      "CTRL_FIND_THREAD(ctrl_span, ctrl_turn)\n"
-                    : "CTRL_FIND_THREAD(1, 0)\n";
+    text += spans()  ? "const CtrlOffset ctrl_span = CTRL_NUMBER(CTRL_WORD_SPAN);\n"
+                       "for (CtrlOffset ctrl_turn = 0; ctrl_turn < ctrl_span; ctrl_turn++) {\n"
+                       "CTRL_FIND_THREAD(ctrl_span, ctrl_turn)\n"
+            : loops_ ? "CTRL_FOR_COLUMNS {\nCTRL_FIND_COLUMN\n"
+                     : "CTRL_FIND_THREAD(1, 0)\n";
     if (sight_.group)
         text += "CTRL_FIND_GROUP\n";
     for (std::size_t i = 0; i < parameters_.size(); i++)
@@ -165,7 +174,7 @@ std::string KernelSource::main_kernel(bool distinct, bool bounded) const {
     text += translation_.line + translation_.body + "\n#line 1 \"entry.cl\"\n";
     text += for_reductions("if (ctrl_inside) ctrl_total_{i} = "
                            "ctrl_combine_{wide}({role}, ctrl_total_{i}, ctrl_partial_{i});\n");
-    if (spans())
+    if (spans() || loops_)
         text += "}\n";
     return text + for_reductions("CTRL_STORE_BLOCK({wide}, {role}, ctrl_total_{i}, {row})\n") +
            "}\n";
@@ -176,6 +185,8 @@ std::string KernelSource::text(const common::Variant &variant, bool bounded) con
     text.append("#line 1 \"entry.cl\"\n").append(entry_parts);
     if (reductions_ > 0)
         text.append(reduction_parts);
+    if (loops_)
+        text.append(column_parts);
 
     text += "__kernel ";
     if (fixed_group_) {

@@ -11,6 +11,7 @@ struct DeviceLimits {
     int group_threads = 256;
     std::size_t argument_bytes = 1024;
     bool has_doubles = true;
+    bool prefers_loops = false; // its compiler vectorises a loop better than work-items
 };
 
 // Both kernels take the words of device/words.h, a buffer for each tile, and, if they use one, the
@@ -36,6 +37,8 @@ class KernelSource {
     [[nodiscard]] const common::Sight &sight() const { return sight_; }
     // Fewer, longer blocks make a reduction cheaper, where the body cannot tell.
     [[nodiscard]] bool spans() const { return kind_ == CTRL_KIND_GENERIC && reductions_ > 0; }
+    // A work-item runs all the columns of its group.
+    [[nodiscard]] bool loops() const { return loops_; }
 
     [[nodiscard]] std::size_t first_word(std::size_t parameter) const {
         return first_words_[parameter];
@@ -57,7 +60,7 @@ class KernelSource {
     Translation translation_;
     std::vector<std::size_t> first_words_; // of each parameter, and past the last
     int reductions_ = 0;
-    bool has_barriers_, words_in_buffer_;
+    bool has_barriers_, words_in_buffer_, loops_;
     common::Sight sight_;
 };
 

@@ -10,7 +10,8 @@ enum {
     // Three each, of this grid: a launch past the grid's limits takes several.
     CTRL_WORD_FIRST_THREAD = 6,
     CTRL_WORD_FIRST_GROUP = 9,
-    CTRL_WORD_SPAN = 12, // how many groups of dimension 0 each block runs in turn
+    // How many groups of dimension 0 each block runs in turn, or how many columns a work-item.
+    CTRL_WORD_SPAN = 12,
     // The scratch buffer has a row of BLOCKS slots for each reduction, and this grid's begin at
     // FIRST_BLOCK. Threads outside the space write at the byte SINK.
     CTRL_WORD_BLOCKS,
