@@ -21,8 +21,9 @@ function(ctrl_register_test name)
     set(arg_TIMEOUT 600)
   endif()
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
-  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT ${arg_TIMEOUT}
-                       ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache/${name})
+  # ThreadSanitizer would sleep for a second at the end of each process that a test starts.
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT ${arg_TIMEOUT} ENVIRONMENT
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache/${name};TSAN_OPTIONS=atexit_sleep_ms=50")
 endfunction()
 
 # ctrl_add_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...] [TIMEOUT seconds]
