@@ -107,7 +107,8 @@ cl::Program Kernel::program_for(const common::Variant &variant, bool bounded) co
 }
 
 Kernel::Compiled &Kernel::compiled(common::Variant variant, bool bounded) {
-    // A CPU's driver runs a group's threads as a parallel loop, and only ours gains by `restrict`.
+    // A CPU's driver runs a group's threads as a parallel loop, and only our own loop gains by
+    // `restrict`.
     variant.distinct &= !on_cpu_ || source_.loops();
     Compiled &slot = variants_[variant.index()][bounded];
     if (!slot.main()) {

@@ -74,6 +74,18 @@ std::string take_statement(Tokens &tokens, std::size_t i) {
     return text + ';';
 }
 
+// C++ lets a body return a call that has no value.
+void return_after_expression(Tokens &tokens, std::size_t i) {
+    tokens[i].text = "do {";
+    for (int depth = 0; ++i < tokens.size();) {
+        depth += (tokens[i].text == "{") - (tokens[i].text == "}");
+        if (depth == 0 && tokens[i].text == ";") {
+            tokens[i].text = "; goto ctrl_done; } while (0);";
+            return;
+        }
+    }
+}
+
 // Moves the work-group memory of inner blocks to the front.
 std::string inline_body(Tokens tokens) {
     std::string hoisted;
@@ -86,6 +98,8 @@ std::string inline_body(Tokens tokens) {
             statement = i + 1;
         } else if (matches(tokens, i, {"return", ";"})) {
             tokens[i].text = "goto ctrl_done";
+        } else if (text == "return") {
+            return_after_expression(tokens, i);
         } else if (declares_local_memory(tokens, i)) {
             keeps_braces &= depth > 1;
             if (depth > 1)

@@ -91,6 +91,9 @@ static int private_visits[most_visited];
 static void visit(int i) {
     visits[i] += 1;
 }
+static int peek(HitTile_int tile, int i) {
+    return hit(tile, i);
+}
 #define VISITOR(name, KIND, COUNT)                              \
     CTRL_KERNEL_PROTO(name, 1, KIND, 1, OUT, HitTile_int, out); \
     CTRL_KERNEL(name, KIND, KHitTile_int out, {                 \
@@ -100,6 +103,9 @@ static void visit(int i) {
     })
 VISITOR(adds, GENERIC, += 1);
 VISITOR(reads, GENERIC, = hit(out, i) + 1);
+VISITOR(gets, GENERIC, = hitGet(out, i) + 1);
+VISITOR(points, GENERIC, = hit_tileData(out)[i] + 1);
+VISITOR(passes, GENERIC, = peek(out, i) + 1);
 VISITOR(calls, GENERIC, = (visit(i), visits[i]));
 VISITOR(atomic, GENERIC, = __atomic_add_fetch(visits + i, 1, __ATOMIC_RELAXED));
 VISITOR(steps, GENERIC, = ++private_visits[i]);
@@ -313,7 +319,8 @@ TEST(CpuLoop, LapsOverBytesCountEachThreadOnceAndStayInsideTheBlock) {
 
 TEST(CpuLoop, AThreadWhoseSecondRunWouldShowRunsOnce) {
     for (const CtrlImplementation *kernel :
-         {&ctrl_kernel_adds_GENERIC, &ctrl_kernel_reads_GENERIC, &ctrl_kernel_calls_GENERIC,
+         {&ctrl_kernel_adds_GENERIC, &ctrl_kernel_reads_GENERIC, &ctrl_kernel_gets_GENERIC,
+          &ctrl_kernel_points_GENERIC, &ctrl_kernel_passes_GENERIC, &ctrl_kernel_calls_GENERIC,
           &ctrl_kernel_atomic_GENERIC, &ctrl_kernel_steps_GENERIC, &ctrl_kernel_assigns_CPU})
         for (int width = 60; width <= most_visited; width++) {
             for (int i = 0; i < most_visited; i++)

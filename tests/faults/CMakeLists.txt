@@ -20,7 +20,7 @@ foreach(name mock cuda opencl fpga)
 endforeach()
 
 if(CTRL_SANITIZE)
-  # A process is slow to start and end there, and ThreadSanitizer would add a second to each.
+  # A process is slow to start and end there, and this test starts many.
   set_property(TEST faults APPEND PROPERTY ENVIRONMENT
                CTRL_TEST_DEVICES=mock:0 CTRL_TEST_STRIDE=25 CTRL_TEST_COUNT=2 TSAN_OPTIONS=atexit_sleep_ms=0)
   return()

@@ -5,6 +5,16 @@
 
 #include <numeric>
 
+CTRL_FUNCTION(void put(int *to, int value) { *to = value; });
+CTRL_KERNEL_PROTO(mark_ends, 1, GENERIC, 1, OUT, HitTile_int, out);
+CTRL_KERNEL(mark_ends, GENERIC, KHitTile_int out, {
+    if (threadId.x == 0 || threadId.y == 0)
+        return put(&hit(out, threadId.x, threadId.y), 1);
+    if (threadId.x == threadCount.x - 1 || threadId.y >= threadCount.y - 2)
+        return;
+    hit(out, threadId.x, threadId.y) = 2;
+});
+
 namespace ctrl::test {
 namespace {
 
@@ -52,6 +62,20 @@ TEST_F(Opencl, PointersReachEveryKindOfMemory) {
     const HitTile_int out = counting(hitNewShapeSize(8));
     LAUNCH(use_pointers, Ctrl_Threads(1), counting(hitNewShapeSize(2, 3)), out);
     EXPECT_THAT(values(out), ElementsAre(15, 600, 10, 6, 6, 200, 6, 5));
+}
+
+TEST_F(Opencl, AReturnEndsOneThreadWhereverItIsInItsRow) {
+    for (const int rows : {1, 4, 7})
+        for (const int cols : {1, 3, 5, 63, 64, 65, 130}) {
+            const HitTile_int out = counting(hitNewShapeSize(rows, cols));
+            std::vector<int> expected = values(out);
+            for (int i = 0; i < rows; i++)
+                for (int j = 0; j < cols; j++)
+                    if (i == 0 || j == 0 || (i < rows - 1 && j < cols - 2))
+                        expected[i * cols + j] = i == 0 || j == 0 ? 1 : 2;
+            LAUNCH(mark_ends, Ctrl_Threads(rows, cols), out);
+            EXPECT_EQ(values(out), expected) << rows << " by " << cols;
+        }
 }
 
 TEST_F(Opencl, OneDeclarationMayReachSeveralKindsOfMemory) {

@@ -11,7 +11,7 @@ string(REPEAT "This is no library.\n" 10 text)
 file(WRITE ${broken}/libctrl-text.so ${text})
 add_dependencies(ctrl-test-process ctrl-outdated ctrl-driverless)
 ctrl_needs_plugins(ctrl-test-process)
-# It shares the conformance suite's compiled kernels. ThreadSanitizer would wait a second at each exit.
+# It shares the conformance suite's compiled kernels.
 set_tests_properties(process PROPERTIES DEPENDS conformance ENVIRONMENT
   "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache/conformance;TSAN_OPTIONS=atexit_sleep_ms=50")
 

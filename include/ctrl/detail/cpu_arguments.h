@@ -52,8 +52,8 @@ typedef struct {
  * ctrl_mode_NAME makes the body's own test of the first value that it seems to branch on. gcc takes
  * such a test out of short loops only; in a longer one it computes both sides.
  *
- * ctrl_overwrites_NAME says that the body reads no tile that it writes. An OUT tile must not be
- * read, but since it keeps its values a program that does so works, and should go on working.
+ * ctrl_overwrites_NAME says that the body reads no tile that it writes. The roles promise that. But
+ * reading an OUT tile is an easy mistake that is otherwise harmless, so the text must agree.
  *
  * ctrl_keep_NAME copies `count` accumulators of each reduction to `kept`, or back. */
 #define CTRL_CPU_FAST_PROTOTYPE(name, parameters)                                            \
@@ -95,14 +95,14 @@ typedef struct {
     CTRL_BY_ROLE(role, , | (sizeof(CtrlElement_##type) == 1))
 #define CTRL_CPU_OVERWRITES(unused, role, type, name) \
     &&CTRL_ROLE_##role != CTRL_ROLE_IO &&             \
-        (CTRL_ROLE_##role != CTRL_ROLE_OUT || ctrl_only_assigns(text, "(" #name ").data["))
+        (CTRL_ROLE_##role != CTRL_ROLE_OUT || CTRL_ONLY_ASSIGNS(text, #name))
 #define CTRL_CPU_KEEP(unused, role, type, name) \
     CTRL_BY_ROLE(role, BOOST_PP_EAT, CTRL_CPU_KEEP_TILE)(role, name)
 #define CTRL_CPU_KEEP_TILE(role, name)                                             \
     if (CTRL_ROLE_##role >= CTRL_ROLE_REDUCE_SUM) {                                \
         void *const slots_ = arguments->name.data + slot_, *const copy_ = kept_++; \
         __builtin_memcpy(back_ ? slots_ : copy_, back_ ? copy_ : slots_,           \
-                         count_ * sizeof *arguments->name.data);                   \
+                         (size_t)count_ * sizeof *arguments->name.data);           \
     }
 #define CTRL_CPU_DATA(unused, role, type, name) \
     if (which_-- == 0)                          \

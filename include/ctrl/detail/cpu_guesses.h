@@ -2,7 +2,8 @@
  *
  * A copy of the body for every rank and for every value that might be the border would take too
  * long to compile, so both are guessed from the body's text, by searches that the compiler folds.
- * What a guess implies is checked at run time: a wrong one costs speed and nothing else. */
+ * What a guess implies is checked at run time: a wrong one costs speed and nothing else. The
+ * guesses that a thread may run twice only add to what the kernel's roles and kind promise. */
 #ifndef CTRL_DETAIL_CPU_GUESSES_H
 #define CTRL_DETAIL_CPU_GUESSES_H
 
@@ -68,5 +69,12 @@ CTRL_INLINE bool ctrl_only_assigns(const char *text, const char *start) {
     return first && ctrl_assigns(first) &&
            (!second || (ctrl_assigns(second) && !CTRL_MENTIONS(second + 1, start)));
 }
+
+/* The same of the tile called `name`, which is not read, or passed on, in any other way either. */
+#define CTRL_ONLY_ASSIGNS(text, name)                                                              \
+    (ctrl_only_assigns(text, "(" name ").data[") &&                                                \
+     !CTRL_MENTIONS(text, "(" name ").ctrl_source") && !CTRL_MENTIONS(text, "(" name ").data)") && \
+     !CTRL_MENTIONS(text, "(" name ",") && !CTRL_MENTIONS(text, " " name ",") &&                   \
+     !CTRL_MENTIONS(text, " " name ")") && !CTRL_MENTIONS(text, "&" name))
 
 #endif

@@ -142,8 +142,9 @@ CTRL_INLINE int ctrl_column(CtrlIndex index, int inner) {
 }
 
 /* Defines harmless_: the compiler has proved that a thread, which never runs, leaves a byte that
- * could be any as it was. So the body calls nothing with an effect, and writes nothing but its
- * tiles or a static variable, which a GENERIC body may not. */
+ * could be any as it was. So the body calls nothing that has an effect, such as printf. It may
+ * still change a variable whose address is never taken, which the reference forbids a GENERIC body.
+ */
 #define CTRL_CPU_FIND_EFFECTS(name, stem)                                             \
     const char before_ = *(const char *)given_;                                       \
     if (lapped_ && block_.threads.rank < 0)                                           \
